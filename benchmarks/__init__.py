@@ -1,0 +1,1 @@
+"""Speed and accuracy beside the alternatives. See docs/performance.md."""

@@ -1,0 +1,33 @@
+"""A century of Nile floods: a posterior, its peak, and its total mass."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import integrate, stats
+
+from nig_dist import NormInvGam
+
+data = Path(__file__).parents[1] / "data" / "nile.csv"
+year, flow = np.loadtxt(data, delimiter=",", skiprows=1, unpack=True)
+
+prior = NormInvGam(alpha=1, beta=1e4, gamma=1, delta=1000)
+posterior = prior.update(flow)
+print(f"Posterior after {flow.size} years: {posterior}")
+
+mean, variance = posterior.mode()
+print(f"Mode: mean {mean:.1f}, variance {variance:.0f}")
+
+theirs = stats.normal_inverse_gamma(
+    posterior.delta, posterior.gamma, posterior.alpha, posterior.beta
+)
+with np.errstate(all="ignore"):
+    print(
+        f"Density there: {posterior.pdf(mean, variance):.6e}",
+        f"(SciPy gives {theirs.pdf(mean, variance)})",
+    )
+
+x = np.linspace(750, 1090, 2000)
+s2 = np.linspace(8_000, 110_000, 2000)
+density = posterior.pdf(x[:, None], s2)
+mass = integrate.trapezoid(integrate.trapezoid(density, s2), x)
+print(f"Mass on a 2000 x 2000 grid: {mass:.9f}")

@@ -1,0 +1,187 @@
+"""The one evaluator: it runs a formula in cache-sized blocks, on threads, in range.
+
+A *kernel* is an elementwise function of float64 scalars or arrays that broadcast.
+It returns one value or a tuple, and leaves its arguments as they are.
+"""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from ._wide import Real, narrow, quiet, widen
+
+Kernel: TypeAlias = Callable[..., Any]
+_Result = TypeVar("_Result")
+
+FLOAT64 = np.dtype(np.float64)
+# Temporaries of this size stay in cache, and each ufunc call on them is long enough
+# that threads seldom wait for the GIL.
+BLOCK = 60_000
+_BLOCKS_PER_THREAD = 2  # with fewer, starting a thread costs more than it saves
+_MOST_THREADS = 8  # memory is the bottleneck by then, and each holds its own blocks
+
+# glibc returns freed memory to the system, and faults it in again for the next
+# block, until it has seen one large allocation freed. That triples a block's time.
+np.empty(16 * BLOCK)
+
+
+def thread_limit() -> int:
+    """The most threads to use: the CPUs allowed, capped by ``OMP_NUM_THREADS``."""
+    if hasattr(os, "sched_getaffinity"):
+        cpus = len(os.sched_getaffinity(0))
+    else:
+        cpus = os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    return max(1, min(cpus, _MOST_THREADS, int(asked) if asked.isdecimal() else cpus))
+
+
+def map_blocks(function: Callable[[int], _Result], count: int) -> list[_Result]:
+    """``[function(i) for i in range(count)]``, on threads if there are many."""
+    workers = count // _BLOCKS_PER_THREAD
+    if workers < 2 or (workers := min(workers, thread_limit())) < 2:
+        return [function(i) for i in range(count)]
+    results: list[Any] = [None] * count
+    waiting = iter(range(count))
+
+    def work() -> None:
+        try:
+            for i in waiting:
+                results[i] = function(i)
+        finally:
+            deque(waiting, maxlen=0)  # after an error or Ctrl-C, the others stop too
+
+    # The caller works as well, which is a quarter faster than `pool.map`. The pool
+    # ends with the call, so a fork inherits nothing.
+    with ThreadPoolExecutor(workers - 1) as pool:
+        helpers = [pool.submit(work) for _ in range(workers - 1)]
+        work()
+        for helper in helpers:
+            helper.result()
+    return results
+
+
+class Tiles:
+    """Equal blocks of at most `block` elements that cover an array, in C order."""
+
+    def __init__(self, shape: tuple[int, ...], block: int) -> None:
+        axis = next(k for k in range(len(shape)) if math.prod(shape[k + 1 :]) <= block)
+        self._outer = shape[:axis]
+        self._cuts = math.ceil(shape[axis] / (block // math.prod(shape[axis + 1 :])))
+        self._step = math.ceil(shape[axis] / self._cuts)
+        self._ndim = len(shape)
+        self.count = math.prod(self._outer) * self._cuts
+
+    def parts(self, number: int, arrays: Sequence[Real]) -> list[Real]:
+        """One block of each array. Axes of length 1 stay so, which suits a grid."""
+        row, cut = divmod(number, self._cuts)
+        along = slice(cut * self._step, (cut + 1) * self._step)
+        if self._ndim == 1:  # time here is time with the GIL, so be brief
+            return [a[along] if a.size > 1 else a for a in arrays]
+        outer = np.unravel_index(row, self._outer) if self._outer else ()
+        index = [*(slice(i, i + 1) for i in outer), along]
+
+        def part(a: Real) -> Real:
+            own = zip(index[self._ndim - a.ndim :], a.shape, strict=False)
+            return a[tuple([s if length > 1 else slice(1) for s, length in own])]
+
+        return [part(a) if a.ndim else a for a in arrays]
+
+
+@np.errstate(over="raise", under="raise", divide="ignore", invalid="ignore")
+def in_range(kernel: Kernel, *arguments: Real) -> Any:
+    """Run a kernel in float64, and again on `Wide` numbers if it left the range."""
+    try:
+        return kernel(*arguments)
+    except FloatingPointError:
+        return quiet(kernel)(*map(widen, arguments))
+
+
+def evaluate(
+    kernel: Kernel,
+    *arguments: Real,
+    dtype: np.dtype[Any] = FLOAT64,
+    block: int = BLOCK,
+    takes_out: bool = False,
+) -> Any:
+    """Apply a kernel to NumPy scalars and arrays of any real dtype.
+
+    Each result has the broadcast shape, and is rounded once, to `dtype`. A costly
+    kernel asks for a smaller `block`. One that `takes_out` may be offered its part
+    of the result to work in, as ``out=``, which saves a copy.
+    """
+    shape: tuple[int, ...] = ()
+    operands: Sequence[Real] = arguments
+    if arrays := [a for a in arguments if type(a) is not np.float64]:
+        joint = np.broadcast(*arrays)
+        shape = joint.shape
+        if joint.size > block:
+            return _in_blocks(kernel, arguments, shape, dtype, block, takes_out)
+        for a in arrays:
+            if a.dtype is not FLOAT64:
+                operands = _as_float64(arguments)
+                break
+    result = in_range(kernel, *operands)
+    if type(result) is tuple:
+        return tuple([_finished(r, shape, dtype) for r in result])
+    return _finished(result, shape, dtype)
+
+
+def _in_blocks(
+    kernel: Kernel,
+    arguments: Sequence[Real],
+    shape: tuple[int, ...],
+    dtype: np.dtype[Any],
+    block: int,
+    takes_out: bool,
+) -> Any:
+    arrays = [a[(None,) * (len(shape) - a.ndim)] if a.ndim else a for a in arguments]
+    # Walk the largest argument in its memory order.
+    fortran = np.isfortran(max(arrays, key=np.size))
+    if fortran:
+        arrays, shape = [a.T for a in arrays], shape[::-1]
+    tiles = Tiles(shape, block)
+
+    corner = in_range(kernel, *[np.float64(a.flat[0]) for a in arrays])
+    several = type(corner) is tuple
+    outputs = [np.empty(shape, dtype) for _ in (corner if several else [corner])]
+    # On a grid, terms of one variable are better computed at their own size.
+    takes_out &= dtype is FLOAT64 and arrays[0].shape == shape
+
+    def fill(number: int) -> None:
+        targets = tiles.parts(number, outputs)
+        run = partial(kernel, out=targets[0]) if takes_out else kernel
+        result = in_range(run, *_as_float64(tiles.parts(number, arrays)))
+        if result is not targets[0]:
+            with np.errstate(all="ignore"):
+                for k, target in enumerate(targets):
+                    target[...] = narrow(result[k] if several else result)
+
+    map_blocks(fill, tiles.count)
+    results = tuple(a.T if fortran else a for a in outputs)
+    return results if several else results[0]
+
+
+def _as_float64(arrays: Sequence[Real]) -> list[Real]:
+    return [a if a.dtype is FLOAT64 else a.astype(FLOAT64) for a in arrays]
+
+
+def _finished(result: Real, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Real:
+    kind = type(result)
+    if dtype is FLOAT64:
+        if kind is np.float64 and not shape:
+            return result
+        # A read-only result is a parameter handed back, which needs a copy.
+        if (
+            kind is np.ndarray
+            and result.shape == shape != ()
+            and result.flags.writeable
+        ):
+            return result
+    with np.errstate(all="ignore"):
+        return np.full(shape, narrow(result), dtype)[()]

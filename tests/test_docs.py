@@ -1,0 +1,44 @@
+import doctest
+import inspect
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nig_dist
+
+ROOT = Path(__file__).parents[1]
+
+
+def public_callables():
+    for module in (nig_dist,):
+        for name in module.__all__:
+            value = getattr(module, name)
+            yield name, value
+            if not inspect.isfunction(value):
+                for member, method in inspect.getmembers(value, inspect.isroutine):
+                    if member[0] != "_" and method.__module__.startswith("nig_dist"):
+                        yield f"{name}.{member}", method
+
+
+PUBLIC = dict(public_callables())
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_every_public_name_has_an_example_that_runs(name):
+    scope = {"np": np} | {name: getattr(nig_dist, name) for name in nig_dist.__all__}
+    text = inspect.getdoc(PUBLIC[name])
+    example = doctest.DocTestParser().get_doctest(text, scope, name, None, 0)
+    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
+    assert results.attempted > 0
+    assert results.failed == 0
+
+
+def test_the_nile_example(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(ROOT / "docs" / "examples" / "nile.py")
+    printed = capsys.readouterr().out
+    assert "alpha=51.0, beta=1430798.38613861" in printed
+    assert "Density there: 2.480455e-06" in printed
+    assert "grid: 1.000000000" in printed
