@@ -6,10 +6,13 @@ import platform
 import numpy as np
 import scipy
 
-from . import density
+from . import density, summaries
 from .timing import row
 
-SECTIONS = {"Density and draws": density.cases}
+SECTIONS = {
+    "Density and draws": density.cases,
+    "Probabilities, summaries and fitting": summaries.cases,
+}
 
 
 def main():

@@ -1,5 +1,6 @@
 """Turn what users pass into NumPy numbers, or say what is wrong with it."""
 
+import itertools
 import math
 import numbers
 import operator
@@ -20,6 +21,7 @@ RandomSource: TypeAlias = np.random.Generator | np.random.RandomState
 Seed: TypeAlias = int | np.integer[Any] | RandomSource | None
 
 GLOBAL_RANDOM_STATE: RandomSource = np.random.standard_normal.__self__  # type: ignore[attr-defined]
+_REAL_TYPES: Any = (float, int, numbers.Real, Decimal, np.bool_)
 _KINDS = {
     "U": "strings",
     "S": "strings",
@@ -74,7 +76,7 @@ def _holds_masks(items: list[Any] | tuple[Any, ...]) -> bool:
 
 
 def _to_float(item: Any, name: str) -> float:
-    if isinstance(item, float | int | numbers.Real | Decimal | np.bool_):
+    if isinstance(item, _REAL_TYPES):
         try:
             return float(item)
         except OverflowError:
@@ -118,6 +120,16 @@ def finite(value: Any, name: str, *, positive: bool = False) -> Real:
         rule = "positive and finite" if positive else "finite"
         require((array > low) & np.isfinite(array), array, name, rule)
     return array
+
+
+def finite_together(given: dict[str, Any], signed: int) -> list[Real]:
+    """Finite float64 arrays that broadcast. All but the first `signed` are positive."""
+    arrays = {
+        name: finite(value, name, positive=k >= signed).astype(FLOAT64)
+        for k, (name, value) in enumerate(given.items())
+    }
+    broadcast_shape({name: a.shape for name, a in arrays.items()})
+    return list(arrays.values())
 
 
 def broadcast_shape(shapes: dict[str, tuple[int, ...]]) -> tuple[int, ...]:
@@ -188,6 +200,55 @@ def as_count(value: Any, name: str, least: int = 0) -> int:
 def as_shape(value: Any, name: str) -> tuple[int, ...]:
     """An array shape, from an integer or a sequence of them."""
     return tuple(as_count(n, name) for n in (value if np.iterable(value) else [value]))
+
+
+def as_draw_shape(size: Any, batch: tuple[int, ...]) -> tuple[int, ...]:
+    """The shape of a sample: `size`, which must end with the batch's shape."""
+    if size is None:
+        return batch
+    shape = as_shape(size, "size")
+    if broadcast_shape({"size": shape, "parameters": batch}) != shape:
+        raise ValueError(
+            "size is the whole output shape, so it must end with the batch shape "
+            f"{batch}; got {shape}"
+        )
+    return shape
+
+
+def as_pair(value: Any, name: str, form: str) -> tuple[Any, Any]:
+    """The two items of an argument; `form` names them in the error."""
+    try:
+        first, second = value
+    except (TypeError, ValueError):
+        raise TypeError(
+            f"{name} must be a pair {form}, got {reprlib.repr(value)}"
+        ) from None
+    return first, second
+
+
+def as_confidence(value: Any, *, closed: bool = True, single: bool = False) -> Real:
+    """A probability, as a float64 copy. It may be 0 or 1 if `closed`."""
+    p = unmasked(value, "confidence").astype(FLOAT64)
+    if single and p.ndim:
+        raise ValueError(f"confidence must be one number, got shape {p.shape}")
+    if not within(p, 0, 1):
+        valid = (p >= 0) & (p <= 1) if closed else (p > 0) & (p < 1)
+        require(
+            valid, p, "confidence", f"{'' if closed else 'strictly '}between 0 and 1"
+        )
+    return p
+
+
+def require_same_index(columns: dict[str, Any]) -> None:
+    """Refuse pandas objects whose rows would pair differently by label and by place."""
+    indexed = [(name, c) for name, c in columns.items() if hasattr(c, "iloc")]
+    for (name, a), (other, b) in itertools.pairwise(indexed):
+        for ours, theirs in zip(a.axes, b.axes, strict=False):
+            if not ours.equals(theirs):
+                raise ValueError(
+                    f"{name} and {other} have different pandas indexes: align them, or "
+                    "pass .to_numpy() to pair them by position"
+                )
 
 
 def as_random_source(seed: Any, name: str) -> RandomSource:

@@ -84,6 +84,15 @@ class Batch:
         self._adopt(parameters)
         return self
 
+    @classmethod
+    def _derived(cls, parameters: Sequence[Real], origin: str) -> Self:
+        """Build from computed parameters, which may have left the float range."""
+        if not all_valid(parameters):
+            raise ValueError(
+                f"no distribution whose parameters fit floats has {origin}"
+            )
+        return cls._trusted(parameters)
+
     def _adopt_numbers(self, given: Sequence[Any]) -> bool:
         """Take four valid Python numbers, the usual case, without NumPy's checks."""
         if not _NUMBERS.issuperset(map(type, given)):
@@ -208,15 +217,20 @@ class Batch:
         self._adopt([_storage.unpack(a) for a in state["parameters"]])
 
 
+def require_distribution(value: Any, name: str) -> None:
+    """Raise a TypeError unless `value` is a `NormInvGam`."""
+    if not isinstance(value, Batch):
+        raise TypeError(f"{name} must be a NormInvGam, got {type(value).__name__}")
+
+
 def all_valid(parameters: Sequence[Real]) -> bool:
     """Whether every member has positive α, β and γ, and all four finite."""
-    alpha, beta, gamma, delta = parameters
-    return (
-        within(alpha, 0, math.inf)
-        and within(beta, 0, math.inf)
-        and within(gamma, 0, math.inf)
-        and within(delta, -math.inf, math.inf)
-    )
+    return all_positive(parameters[:3]) and within(parameters[3], -math.inf, math.inf)
+
+
+def all_positive(arrays: Sequence[Real]) -> bool:
+    """Whether every element is positive and finite."""
+    return all(within(a, 0, math.inf) for a in arrays)
 
 
 def which_valid(parameters: Sequence[Real]) -> Real:

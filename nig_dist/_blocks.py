@@ -102,6 +102,12 @@ def in_range(kernel: Kernel, *arguments: Real) -> Any:
         return quiet(kernel)(*map(widen, arguments))
 
 
+def ranged(kernel: Kernel, *arguments: Real) -> Any:
+    """`in_range`, rounded to float64: for one step of a longer computation."""
+    result = in_range(kernel, *arguments)
+    return tuple(map(narrow, result)) if type(result) is tuple else narrow(result)
+
+
 def evaluate(
     kernel: Kernel,
     *arguments: Real,

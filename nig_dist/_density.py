@@ -77,6 +77,12 @@ def pdf(x: Real, s2: Real, *parameters: Real) -> Real:
     return exp(logpdf(x, s2, *parameters))
 
 
+def log_peak(alpha: Real, beta: Real, gamma: Real, delta: Real) -> Real:
+    """log f at the mode, where r = 1 + 3/(2α)."""
+    *_, offset = constants(alpha, beta, gamma, delta)
+    return offset + (alpha + 1.5) * np.log1p(1.5 / alpha) - 1.5
+
+
 def standardize(
     x: Real, s2: Real, alpha: Real, beta: Real, gamma: Real, delta: Real
 ) -> tuple[Real, Real]:

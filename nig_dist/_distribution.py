@@ -1,25 +1,44 @@
 """`NormInvGam`: it documents, converts arguments and delegates."""
 
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
-from . import _conjugacy, _density, _information, _moments, _sampling
+from . import (
+    _cdf,
+    _conjugacy,
+    _density,
+    _expectation,
+    _fitting,
+    _frozen,
+    _information,
+    _marginals,
+    _moments,
+    _sampling,
+)
 from ._arguments import (
     Floats,
     Pair,
     Seed,
+    as_confidence,
+    as_count,
+    as_draw_shape,
+    as_pair,
     as_random_source,
-    as_shape,
     at_points,
     broadcast_shape,
     finite,
+    finite_together,
     within,
 )
-from ._batch import Batch
-from ._blocks import FLOAT64, Kernel, evaluate
+from ._batch import Batch, read_only, require_distribution
+from ._blocks import BLOCK, FLOAT64, Kernel, evaluate
+from ._region import CredibleRegion
+from ._summary import Summary
 from ._wide import Real
 
 # With parameters and points inside these bounds no step of a density can overflow.
@@ -71,12 +90,12 @@ class NormInvGam(Batch):
 
     __module__ = "nig_dist"  # the name that pickles store
 
-    def _compute(self, kernel: Kernel) -> Any:
+    def _compute(self, kernel: Kernel, *leading: Real) -> Any:
         dtype = FLOAT64 if self._dtype is FLOAT64 else np.result_type(1.0, self._dtype)
-        return evaluate(kernel, *self._parameters, dtype=dtype)
+        return evaluate(kernel, *leading, *self._parameters, dtype=dtype)
 
-    def _at(self, kernel: Kernel, **points: Any) -> Any:
-        return at_points(kernel, points, self._parameters, self._dtype)
+    def _at(self, kernel: Kernel, block: int = BLOCK, **points: Any) -> Any:
+        return at_points(kernel, points, self._parameters, self._dtype, block=block)
 
     def _constants(self, kernel: Kernel) -> tuple[Real, ...] | None:
         """α, δ and a formula's other constants, if those are sure to fit floats."""
@@ -180,12 +199,7 @@ class NormInvGam(Batch):
         array([ 0., 10.])
         """
         self._require_valid("rvs")
-        shape = self.shape if size is None else as_shape(size, "size")
-        if broadcast_shape({"size": shape, "parameters": self.shape}) != shape:
-            raise ValueError(
-                f"size is the whole output shape, so it must end with the batch shape "
-                f"{self.shape}; got {shape}"
-            )
+        shape = as_draw_shape(size, self.shape)
         source = self._source
         if rng is not None:
             if random_state is not None:
@@ -196,7 +210,9 @@ class NormInvGam(Batch):
                 raise type(error)(f"rng cannot seed a Generator: {error}") from None
         elif random_state is not None:
             source = as_random_source(random_state, "random_state")
-        x, s2 = _sampling.draw(source, shape, self._parameters, self._draw_dtype)
+        x, s2 = _sampling.draw(
+            source, shape, self._parameters, _density.unstandardize, self._draw_dtype
+        )
         return x, s2
 
     def mean(self) -> Pair:
@@ -349,6 +365,445 @@ class NormInvGam(Batch):
         """
         x, s2 = self._at(_density.unstandardize, z=z, X=X)
         return x, s2
+
+    def cdf(
+        self,
+        x: ArrayLike,
+        s2: ArrayLike,
+        *,
+        lower_limit: ArrayLike | tuple[ArrayLike, ArrayLike] | None = None,
+    ) -> Floats:
+        """P(μ ≤ x, σ² ≤ s2), or the probability of a rectangle.
+
+        Parameters
+        ----------
+        x, s2 : array_like
+            The upper limits of the mean and the variance.
+        lower_limit : pair of array_like, optional
+            The lower limits ``(x_lo, s2_lo)``. As in `multivariate_normal.cdf`, a
+            lower limit above its upper one flips the sign.
+
+        Returns
+        -------
+        ndarray or scalar
+
+        Examples
+        --------
+        >>> d = NormInvGam(3, 2, 1, 0)
+        >>> print(f"{d.cdf(0.5, 1):.6f} {d.cdf(0.5, 1, lower_limit=(0, 0.5)):.6f}")
+        0.506813 0.098...
+        """
+        if lower_limit is None:
+            return self._at(_cdf.cdf, _cdf.BLOCK, x=x, s2=s2)
+        x_lo, s2_lo = as_pair(lower_limit, "lower_limit", "(x_lo, s2_lo)")
+        lower = {"lower_limit[0]": x_lo, "lower_limit[1]": s2_lo}
+        return self._at(_cdf.rectangle, _cdf.BLOCK, x=x, s2=s2, **lower)
+
+    def logcdf(self, x: ArrayLike, s2: ArrayLike) -> Floats:
+        """Log of `cdf`, which stays finite where that underflows.
+
+        Parameters
+        ----------
+        x, s2 : array_like
+            The upper limits of the mean and the variance.
+
+        Returns
+        -------
+        ndarray or scalar
+
+        Examples
+        --------
+        >>> print(f"{NormInvGam(3, 2, 1, 0).logcdf(0, 1e-3):.3f}")
+        -1986.183
+        """
+        return self._at(_cdf.logcdf, _cdf.BLOCK, x=x, s2=s2)
+
+    def sf(self, x: ArrayLike, s2: ArrayLike) -> Floats:
+        """P(μ > x, σ² > s2). With two variables this is not 1 − `cdf`.
+
+        Parameters
+        ----------
+        x, s2 : array_like
+            The lower limits of the mean and the variance.
+
+        Returns
+        -------
+        ndarray or scalar
+
+        Examples
+        --------
+        >>> print(f"{NormInvGam(3, 2, 1, 0).sf(0, 0):.6f}")
+        0.500000
+        """
+        return self._at(_cdf.sf, _cdf.BLOCK, x=x, s2=s2)
+
+    def from_uniform(self, u: ArrayLike, v: ArrayLike) -> Pair:
+        """Map the unit square onto the distribution, as for `scipy.stats.qmc`.
+
+        Parameters
+        ----------
+        u, v : array_like
+            Numbers from 0 to 1; others give NaN.
+
+        Returns
+        -------
+        x, s2 : ndarray or scalar
+            `s2` is the marginal's v-quantile, and `x` the u-quantile given it.
+
+        Examples
+        --------
+        >>> from scipy.stats import qmc
+        >>> u, v = qmc.Sobol(2, rng=0).random(4096).T
+        >>> x, s2 = NormInvGam(5, 4, 1, 0).from_uniform(u, v)
+        >>> print(f"{s2.mean():.2f}")
+        1.00
+        """
+        x, s2 = self._at(_marginals.from_uniform, BLOCK // 8, u=u, v=v)
+        return x, s2
+
+    def median(self) -> Pair:
+        """The medians of the two marginals.
+
+        Returns
+        -------
+        x, s2 : ndarray or scalar
+
+        Examples
+        --------
+        >>> np.round(NormInvGam(3, 2, 1, 0).median(), 4)
+        array([0.    , 0.7479])
+        """
+        x, s2 = self._compute(_marginals.median)
+        return x, s2
+
+    def interval(self, confidence: ArrayLike = 0.95) -> tuple[Pair, Pair]:
+        """An equal-tailed interval for each variable on its own.
+
+        For a statement about both at once, see `credible_region`.
+
+        Parameters
+        ----------
+        confidence : array_like, default 0.95
+            The mass of each interval. It broadcasts with the batch.
+
+        Returns
+        -------
+        (x_lo, x_hi), (s2_lo, s2_hi) : ndarray or scalar
+
+        Examples
+        --------
+        >>> np.round(NormInvGam(3, 2, 1, 0).interval(0.9), 3)
+        array([[-1.587,  1.587],
+               [ 0.318,  2.446]])
+        """
+        confidence = as_confidence(confidence)
+        broadcast_shape({"confidence": np.shape(confidence), "parameters": self.shape})
+        x_lo, x_hi, s2_lo, s2_hi = self._compute(_marginals.interval, confidence)
+        return (x_lo, x_hi), (s2_lo, s2_hi)
+
+    def credible_region(self, confidence: ArrayLike = 0.95) -> CredibleRegion:
+        """The smallest region of pairs (μ, σ²) with the given mass.
+
+        Parameters
+        ----------
+        confidence : array_like, default 0.95
+            Strictly between 0 and 1. It broadcasts with the batch.
+
+        Returns
+        -------
+        CredibleRegion
+            With `log_density`, `bounds`, `contains` and `boundary`.
+
+        Examples
+        --------
+        >>> d = NormInvGam(3, 2, 1, 0)
+        >>> inside = d.credible_region(0.9).contains(*d.rvs(100_000, rng=0))
+        >>> print(f"{inside.mean():.2f}")
+        0.90
+        """
+        return CredibleRegion(self, confidence)
+
+    def summary(self, confidence: float = 0.95) -> Summary:
+        """A table of the mean, median and interval of μ, σ² and σ.
+
+        Parameters
+        ----------
+        confidence : float, default 0.95
+            The mass of each equal-tailed interval.
+
+        Returns
+        -------
+        Summary
+            It prints as text, shows as HTML in Jupyter, and holds its `values`.
+
+        Examples
+        --------
+        >>> NormInvGam(3, 2, 1, 0).summary()
+            mean  median    2.5%  97.5%
+        μ      0       0  -1.998  1.998
+        σ²     1  0.7479  0.2768  3.233
+        σ   0.94  0.8648  0.5261  1.798
+        """
+        return Summary(self, confidence)
+
+    def marginal(
+        self, which: Literal["mean", "variance", "precision", "std", 0, 1]
+    ) -> Any:
+        """The distribution of one quantity, with the other integrated out.
+
+        Parameters
+        ----------
+        which : {"mean", "variance", "precision", "std", 0, 1}
+            μ (also 0), σ² (also 1), 1/σ² or σ.
+
+        Returns
+        -------
+        frozen scipy.stats distribution
+            A t, an inverse gamma, a gamma, or the root of an inverse gamma.
+
+        Examples
+        --------
+        >>> print(f"{NormInvGam(3, 2, 1, 0).marginal('std').sf(2):.4f}")
+        0.0144
+        """
+        return _frozen.marginal(self, which)
+
+    def conditional(
+        self, *, x: ArrayLike | None = None, s2: ArrayLike | None = None
+    ) -> Any:
+        """The distribution of one variable, given the other.
+
+        Parameters
+        ----------
+        x, s2 : array_like
+            The known mean or the known variance. Give exactly one.
+
+        Returns
+        -------
+        frozen scipy.stats distribution
+            InvGam(α + ½, β + γ(x − δ)²/2) given `x`; Norm(δ, s2/γ) given `s2`.
+
+        Examples
+        --------
+        >>> print(NormInvGam(3, 2, 4, 0).conditional(s2=1).std())
+        0.5
+        """
+        return _frozen.conditional(self, x, s2)
+
+    def moment(self, i: int, j: ArrayLike) -> Floats:
+        """The raw moment E[μ^i (σ²)^j].
+
+        Parameters
+        ----------
+        i : int
+            The power of the mean, 0 or more.
+        j : array_like
+            The power of the variance: any real, so ½ gives σ and −1 the precision.
+
+        Returns
+        -------
+        ndarray or scalar
+            For α ≤ j + i/2 it is inf if `i` is even, and NaN if it is odd.
+
+        Examples
+        --------
+        >>> print(f"{NormInvGam(3, 2, 1, 5).moment(2, 0):.1f}")
+        26.0
+        """
+        power = finite(j, "j")
+        broadcast_shape({"j": power.shape, "parameters": self.shape})
+        return self._compute(partial(_moments.moment, as_count(i, "i")), power)
+
+    def expect(self, func: Callable[[Any, Any], ArrayLike]) -> Floats:
+        """The expectation of a function of the pair, by adaptive quadrature.
+
+        Parameters
+        ----------
+        func : callable
+            ``func(x, s2)`` takes two flat arrays and returns one real value a point.
+            It may jump, but a very narrow spike can be missed: for the probability
+            of a small rectangle, use `cdf`.
+
+        Returns
+        -------
+        ndarray or scalar
+            One value for each member of the batch, good to about nine digits of
+            E[|func|].
+
+        Raises
+        ------
+        ValueError
+            If the expectation diverges or depends on values beyond the float range.
+
+        Examples
+        --------
+        >>> d = NormInvGam(3, 2, 1, 0)
+        >>> print(f"{d.expect(lambda x, s2: x > np.sqrt(s2)):.6f}")
+        0.158655
+        """
+        if not callable(func):
+            raise TypeError(f"func must be a function of x and s2, got {func!r}")
+        result = np.full(self.shape, np.nan)
+        for index in np.ndindex(self.shape):
+            if self.alpha[index] > 0:
+                result[index] = _expectation.expect(func, *self[index]._parameters)
+        return result[()]
+
+    def kl_divergence(self, other: "NormInvGam") -> Floats:
+        """The Kullback–Leibler divergence KL(self ‖ other), in nats.
+
+        Parameters
+        ----------
+        other : NormInvGam
+            The two batches broadcast.
+
+        Returns
+        -------
+        ndarray or scalar
+            Never negative.
+
+        Examples
+        --------
+        >>> p, q = NormInvGam(3, 2, 1, 0), NormInvGam(4, 1, 2, 0.5)
+        >>> print(f"{p.kl_divergence(q):.6f}")
+        1.976843
+        """
+        require_distribution(other, "other")
+        shape = broadcast_shape({"self": self.shape, "other": other.shape})
+        both = [read_only(a, shape) for a in self._parameters + other._parameters]
+        dtype = np.result_type(1.0, self._dtype, other._dtype)
+        return evaluate(_information.kl_divergence, *both, dtype=dtype)
+
+    def to_scipy(self) -> Any:
+        """SciPy's frozen `normal_inverse_gamma` with the same parameters and seed.
+
+        Returns
+        -------
+        frozen scipy.stats.normal_inverse_gamma
+
+        Examples
+        --------
+        >>> print(*NormInvGam(3, 2, 1, 0).to_scipy().mean())
+        0.0 1.0
+        """
+        return stats.normal_inverse_gamma(
+            self.delta, self.gamma, self.alpha, self.beta, seed=self._source
+        )
+
+    @classmethod
+    def fit(cls, x: ArrayLike, s2: ArrayLike) -> Self:
+        """The maximum likelihood distribution for draws of the pair.
+
+        To learn from observations of the normal itself, see `update`.
+
+        Parameters
+        ----------
+        x, s2 : array_like
+            Draws along the first axis. Any other axes make a batch.
+
+        Returns
+        -------
+        NormInvGam
+
+        Raises
+        ------
+        ValueError
+            For fewer than two draws, or identical ones.
+
+        Examples
+        --------
+        >>> d = NormInvGam.fit(*NormInvGam(3, 2, 1, 5).rvs(100_000, rng=0))
+        >>> np.round([d.alpha, d.beta, d.gamma, d.delta], 1)
+        array([3., 2., 1., 5.])
+        """
+        parameters = _fitting.fit(*_fitting.read_draws(x, s2))
+        return cls._derived(parameters, "the most likelihood for these draws")
+
+    @classmethod
+    def from_moments(
+        cls, mean: tuple[ArrayLike, ArrayLike], var: tuple[ArrayLike, ArrayLike]
+    ) -> Self:
+        """The distribution with the given `mean` and `var`.
+
+        Parameters
+        ----------
+        mean, var : pair of array_like
+            For μ and then for σ². All but the mean of μ must be positive.
+
+        Returns
+        -------
+        NormInvGam
+
+        Examples
+        --------
+        >>> NormInvGam.from_moments(mean=(0, 1), var=(1, 1))
+        NormInvGam(alpha=3.0, beta=2.0, gamma=1.0, delta=0.0)
+        """
+        m_x, m_s2 = as_pair(mean, "mean", "(of x, of s2)")
+        v_x, v_s2 = as_pair(var, "var", "(of x, of s2)")
+        given = {"mean[0]": m_x, "mean[1]": m_s2, "var[0]": v_x, "var[1]": v_s2}
+        arrays = finite_together(given, signed=1)
+        return cls._derived(evaluate(_fitting.from_moments, *arrays), "these moments")
+
+    @classmethod
+    def from_intervals(
+        cls,
+        mean: tuple[ArrayLike, ArrayLike],
+        std: tuple[ArrayLike, ArrayLike],
+        confidence: ArrayLike = 0.9,
+    ) -> Self:
+        """The prior whose marginals have the given equal-tailed intervals.
+
+        Parameters
+        ----------
+        mean, std : pair of array_like
+            The lower and upper ends for μ, and for σ (not σ²).
+        confidence : array_like, default 0.9
+            The mass of each interval, strictly between 0 and 1.
+
+        Returns
+        -------
+        NormInvGam
+
+        Examples
+        --------
+        >>> prior = NormInvGam.from_intervals(mean=(160, 180), std=(5, 15))
+        >>> np.round(prior.marginal("std").interval(0.9), 6)
+        array([ 5., 15.])
+        """
+        x_lo, x_hi = as_pair(mean, "mean", "(lo, hi)")
+        sd_lo, sd_hi = as_pair(std, "std", "(lo, hi)")
+        given = {"mean[0]": x_lo, "mean[1]": x_hi, "std[0]": sd_lo, "std[1]": sd_hi}
+        given["confidence"] = as_confidence(confidence, closed=False)
+        arrays = finite_together(given, signed=2)
+        return cls._derived(_fitting.from_intervals(*arrays), "these intervals")
+
+    @classmethod
+    def from_normal_inverse_chi2(
+        cls, mu0: ArrayLike, kappa0: ArrayLike, nu0: ArrayLike, s2_0: ArrayLike
+    ) -> Self:
+        """The distribution in Gelman's and Hoff's parameters.
+
+        Parameters
+        ----------
+        mu0, kappa0 : array_like
+            A guess at the mean, and the number of observations that it is worth.
+        nu0, s2_0 : array_like
+            The number of observations behind a guess at the variance, and the guess.
+
+        Returns
+        -------
+        NormInvGam
+
+        Examples
+        --------
+        >>> NormInvGam.from_normal_inverse_chi2(1.9, 1, 1, 0.01)
+        NormInvGam(alpha=0.5, beta=0.005, gamma=1.0, delta=1.9)
+        """
+        given = {"mu0": mu0, "kappa0": kappa0, "nu0": nu0, "s2_0": s2_0}
+        arrays = finite_together(given, signed=1)
+        parameters = evaluate(_fitting.from_normal_inverse_chi2, *arrays)
+        return cls._derived(parameters, "this nu0 and s2_0")
 
     def update(self, data: ArrayLike) -> Self:
         """The posterior after seeing normal data.

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ._special import excess, log_rising, stirling
 from ._wide import Real, anywhere, where
 
 
@@ -48,3 +49,39 @@ def support(alpha: Real, *others: Real) -> tuple[Real, Real, Real, Real]:
     """The lower and upper ends for μ, then for σ²."""
     zero = 0.0 * alpha  # NaN for a member with invalid parameters
     return zero - np.inf, zero + np.inf, zero, zero + np.inf
+
+
+def variance_power(j: Real, alpha: Real, beta: Real) -> Real:
+    """E[(σ²)^j] = β^j·Γ(α − j)/Γ(α)."""
+    value = np.exp(j * np.log(beta / (alpha - j)) + log_rising(alpha, -j))
+    return _unless(alpha <= j, np.inf, value)
+
+
+def moment(i: int, j: Real, alpha: Real, beta: Real, gamma: Real, delta: Real) -> Real:
+    """E[μ^i (σ²)^j], which exists for α > j + i/2."""
+    # The terms C(i, k)·δ^(i−k)·E[(μ − δ)^k (σ²)^j] for even k, by Horner's rule in δ².
+    term = total = variance_power(j, alpha, beta)
+    for k in range(2, i + 1, 2):
+        term = (
+            term * ((i - k + 2) * (i - k + 1) / k) * beta / gamma / (alpha - j - k / 2)
+        )
+        total = total * delta * delta + term
+    if i % 2:
+        return _unless(alpha <= j + i / 2, np.nan, total * delta)
+    return _unless(alpha <= j + i / 2, np.inf, total)
+
+
+def of_standard_deviation(alpha: Real) -> tuple[Real, Real, Real, Real]:
+    """The mean, variance, skewness and excess kurtosis of σ when β = 1."""
+    b = alpha - 1.0
+    # log(E[σ]²/E[σ²]) is near −1/(4α), so it is formed from small terms alone.
+    log_share = 2.0 * (stirling(b + 0.5) - stirling(b) - b * excess(np.log1p(0.5 / b)))
+    mean, var = variance_power(0.5, alpha, 1.0), -np.expm1(log_share) / b
+    third = mean * (0.5 / (b * (b - 0.5)) - 2.0 * var)
+    fourth = ((1.5 - b) / (b * b * (b - 1.0)) + 4.0 * var) / (b - 0.5)
+    return (
+        mean,
+        _unless(alpha <= 1, np.inf, var),
+        _unless(alpha <= 1.5, np.nan, third / (var * np.sqrt(var))),
+        _unless(alpha <= 2, np.nan, fourth / (var * var) - 6.0),
+    )

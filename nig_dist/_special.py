@@ -4,19 +4,19 @@ SciPy has the whole functions, but their differences cancel at large α.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import special
 
-from ._wide import Real, anywhere, narrow, quiet, where
+from ._wide import Real, Wide, anywhere, narrow, patch, quiet, where
 
 LOG_2PI = math.log(2 * math.pi)
 
 # Stirling's series: the coefficients of 1/a, 1/a³, ... and those of its derivatives.
-# From a = 8 on, the first term left out is below 1e-15.
-_SERIES_FROM = 8.0
-_SERIES = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360, 1 / 156)
+# From a = 16 on, the first term left out is 1e-16; below that, little cancels.
+_SERIES_FROM = 16.0
+_SERIES = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188)
 _SLOPE = tuple(-(2 * k + 1) * c for k, c in enumerate(_SERIES))
 _CURVATURE = tuple(-(2 * k + 2) * c for k, c in enumerate(_SLOPE))
 _EXCESS = tuple(1 / math.factorial(k) for k in range(2, 8))
@@ -31,62 +31,36 @@ def _polynomial(coefficients: Sequence[float], x: Real) -> Real:
     return total
 
 
-def _series(coefficients: Sequence[float], a: Real) -> Real:
+def _by_size(a: Real, direct: Callable[[Real], Real], series: Sequence[float]) -> Real:
+    """`direct` for small arguments, and an odd series in 1/a for large ones."""
+    large = a >= _SERIES_FROM
+    if not anywhere(large):
+        return direct(a)
     inverse = 1.0 / a
-    total = _polynomial(coefficients, inverse * inverse)
+    total = _polynomial(series, inverse * inverse)
     total *= inverse
-    return total
+    if isinstance(a, Wide):
+        return where(large, total, direct(a))
+    return patch(total, ~large, direct, a)
 
 
 def stirling(a: Real) -> Real:
-    """S(a) = log Γ(a) − (a − ½) log a + a − ½ log 2π, which is near 1/(12a).
-
-    Small arguments step up by 8 through Γ(a + 1) = aΓ(a), which on arrays is
-    faster than `scipy.special.gammaln`.
-    """
-    small = a < _SERIES_FROM
-    if not anywhere(small):
-        return _series(_SERIES, a)
-    pair = a + 7.0
-    pair *= a
-    product = pair + 6.0  # a(a + 1)...(a + 7), multiplied from both ends
-    product *= pair
-    pair += 10.0
-    product *= pair
-    pair += 2.0
-    product *= pair
-    power = a + 8.0
-    for _ in range(3):
-        power *= power
-    product /= power
-    step = np.log1p(8.0 / a)
-    step *= a - 0.5
-    step -= 8.0
-    step -= np.log(product)
-    if isinstance(small, np.ndarray):
-        small = small.astype(float)
-        step *= small
-        step += _series(_SERIES, small * 8.0 + a)
-        return step
-    return step + _series(_SERIES, a + 8.0)
+    """S(a) = log Γ(a) − (a − ½) log a + a − ½ log 2π, which is near 1/(12a)."""
+    return _by_size(
+        a,
+        lambda a: special.gammaln(a + 1.0) - (a + 0.5) * np.log(a) + (a - LOG_2PI / 2),
+        _SERIES,
+    )
 
 
 def stirling_slope(a: Real) -> Real:
     """a·S′(a) = a(ψ(a) − log a) + ½."""
-    series = _series(_SLOPE, a)
-    small = a < 2 * _SERIES_FROM  # a derivative's series converges later
-    if not anywhere(small):
-        return series
-    return where(small, a * (special.psi(a + 1.0) - np.log(a)) - 0.5, series)
+    return _by_size(a, lambda a: a * (special.psi(a + 1.0) - np.log(a)) - 0.5, _SLOPE)
 
 
 def stirling_curvature(a: Real) -> Real:
-    """a²·S″(a) = a²ψ′(a) − a − ½."""
-    series = _series(_CURVATURE, a)
-    small = a < 2 * _SERIES_FROM
-    if not anywhere(small):
-        return series
-    return where(small, a * a * special.zeta(2, narrow(a) + 1) - a + 0.5, series)
+    """a²·S″(a) = a²ψ′(a) − a − ½, for floats only."""
+    return _by_size(a, lambda a: a * a * special.zeta(2, a + 1) - a + 0.5, _CURVATURE)
 
 
 def log_rising(a: Real, h: Real) -> Real:
@@ -96,17 +70,42 @@ def log_rising(a: Real, h: Real) -> Real:
     return (a - 0.5) * log_step - h + (stirling(total) - stirling(a))
 
 
-def excess(t: Real) -> Real:
-    """exp(t) − 1 − t, to 14 digits or more even for tiny t."""
+def excess(t: Real, series_below: float = 0.01) -> Real:
+    """exp(t) − 1 − t, with a relative error of at most 2e-16/`series_below`."""
     direct = np.expm1(t) - t
-    small = abs(t) < 0.01
+    small = abs(t) < series_below
     if not anywhere(small):
         return direct
-    t = where(small, t, 0.0)
-    return where(small, t * t * _polynomial(_EXCESS, t), direct)
+    if isinstance(t, Wide):
+        return where(small, _excess_series(t), direct)
+    return patch(direct, small, _excess_series, t)
+
+
+def _excess_series(t: Real) -> Real:
+    return t * t * _polynomial(_EXCESS, t)
 
 
 @quiet
 def exp(t: Real, out: Real = None) -> Real:
     """exp(t) as a formula's last step, where underflow to 0 is the right answer."""
     return np.exp(narrow(t), out)
+
+
+@quiet
+def inverse_excess(y: Real, sign: Real) -> Real:
+    """The t of the given sign for which `excess` is y.
+
+    Newton's method from a close bound. Lambert's W would lose half its digits near
+    y = 0, and underflow beyond y = 700.
+    """
+    y = np.minimum(narrow(y), 1e300)
+    root = np.sqrt(2 * y)
+    t = where(sign > 0, np.log1p(root + y), np.expm1(-root - y) - y)
+    for _ in range(5):
+        t = t - (excess(t) - y) / (np.expm1(t) + (t == 0))
+    return t
+
+
+def log_complement(log_p: Real) -> Real:
+    """log(1 − p), from log p."""
+    return where(log_p > -1, np.log(abs(np.expm1(log_p))), np.log1p(-np.exp(log_p)))

@@ -41,10 +41,11 @@ class Wide(NDArrayOperatorsMixin):
             return ufunc(*_aligned(*map(widen, inputs))[:2])
         return ufunc(*map(narrow, inputs))
 
-    def sum(self) -> "Wide":
-        """The sum of all elements."""
-        top = self.exponent.max()
-        return Wide(narrow(Wide(self.mantissa, self.exponent - top)).sum(), top)
+    def sum(self, axis: int) -> "Wide":
+        """The sum along an axis."""
+        top = self.exponent.max(axis, keepdims=True)
+        terms = _ldexp(self.mantissa, self.exponent - top)
+        return Wide(terms.sum(axis), top.squeeze(axis))
 
 
 def widen(value: Real) -> Wide:
@@ -75,6 +76,30 @@ def anywhere(condition: Real) -> bool:
     if isinstance(condition, np.ndarray):
         return bool(np.count_nonzero(condition))
     return bool(condition)
+
+
+def patch(
+    values: Real, mask: Real, function: Callable[..., Real], *arguments: Any
+) -> Real:
+    """Overwrite `values` with ``function(*arguments)``, run only where `mask` holds.
+
+    An argument is a float array, or an object that can `select` its own members.
+    """
+    if not anywhere(mask):
+        return values
+    if not values.ndim:
+        return function(*arguments)
+    shape = values.shape
+    index = np.nonzero(mask if mask.shape == shape else np.broadcast_to(mask, shape))
+    values[index] = function(*[select(a, shape, index) for a in arguments])
+    return values
+
+
+def select(a: Any, shape: tuple[int, ...], index: Any) -> Any:
+    """Index `a` as if it had the given shape; a scalar stands for all elements."""
+    if isinstance(a, np.ndarray):
+        return (a if a.shape == shape else np.broadcast_to(a, shape))[index]
+    return a.select(shape, index) if hasattr(a, "select") else a
 
 
 _ldexp = quiet(np.ldexp)

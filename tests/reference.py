@@ -1,6 +1,7 @@
-"""Textbook formulas in mpmath, at enough digits that their cancellation is harmless."""
+"""Textbook formulas in mpmath, with digits enough to survive their cancellation."""
 
 import functools
+import itertools
 
 import mpmath as mp
 import numpy as np
@@ -38,3 +39,137 @@ def entropy(a, b, g, d):
     inverse_gamma = a + mp.log(b) + mp.loggamma(a) - (1 + a) * mp.digamma(a)
     mean_log_s2 = mp.log(b) - mp.digamma(a)
     return inverse_gamma + (mp.log(2 * mp.pi * mp.e / g) + mean_log_s2) / 2
+
+
+@precise
+def kl_divergence(a, b, g, d, a2, b2, g2, d2):
+    gammas = (a - a2) * mp.digamma(a) - mp.loggamma(a) + mp.loggamma(a2)
+    gammas += a2 * mp.log(b / b2) + a * (b2 - b) / b
+    return gammas + (g2 / g - 1 - mp.log(g2 / g) + g2 * (d - d2) ** 2 * a / b) / 2
+
+
+def log_integral(log_f, low, high, start):
+    """log ∫ exp(log_f), on panels that grow from `start`, at or near the top."""
+    top, pieces = log_f(start), []
+    for side, end in ((-1, low), (1, high)):
+        width = mp.mpf(1)
+        while abs(log_f(start + side * width) - top) > 2:
+            width /= 4
+        here = start
+        while here != end and log_f(here) > top - 45:
+            there = end if width >= abs(end - here) else here + side * width
+            pieces.append(_gauss(lambda t: mp.exp(log_f(t) - top), here, there))
+            here, width = there, width * 1.5
+    return top + mp.log(mp.fsum(pieces))
+
+
+def _gauss(f, a, b, rule=np.polynomial.legendre.leggauss(16)):  # noqa: B008
+    half = (b - a) / 2
+    return abs(half) * mp.fsum(
+        w * f(a + half * (1 + mp.mpf(x))) for x, w in zip(*rule, strict=True)
+    )
+
+
+def _log_tails(log_f, u, peak):
+    """The log masses below and above u."""
+    if u < peak:
+        lower = log_integral(log_f, -mp.inf, u, u)
+        return lower, mp.log1p(-mp.exp(lower))
+    upper = log_integral(log_f, u, mp.inf, u)
+    return mp.log1p(-mp.exp(upper)), upper
+
+
+@precise
+def gamma_power(y, a, scale, power):
+    """logpdf, logcdf and logsf at y, where (y/scale)^power ~ Gamma(a)."""
+    constant = mp.loggamma(a)
+
+    def log_f(u):
+        return a * u - mp.exp(u) - constant
+
+    u = power * mp.log(y / scale)
+    tails = _log_tails(log_f, u, mp.log(a))
+    return log_f(u) + mp.log(abs(power) / y), *tails[:: int(mp.sign(power))]
+
+
+@precise
+def beta_prime(y, a, b):
+    """logpdf, logcdf and logsf of the ratio of a Gamma(a) to a Gamma(b)."""
+    constant = mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(a + b)
+
+    def log_f(u):
+        return a * u - (a + b) * mp.log1p(mp.exp(u)) - constant
+
+    u = mp.log(y)
+    return log_f(u) - u, *_log_tails(log_f, u, mp.log(a / b))
+
+
+@precise
+def student(x, a, b, g, d):
+    """logpdf, logcdf and logsf of the marginal of the mean."""
+    q = g * (x - d) ** 2 / (2 * b)
+    log_pdf, _, outside = beta_prime(q, 0.5, a)
+    tails = outside - mp.log(2), mp.log1p(-mp.exp(outside) / 2)
+    return log_pdf + mp.log(q / abs(x - d)), *tails[:: 1 if x < d else -1]
+
+
+@precise
+def marginal(y, a, b, g, d, *, which):
+    if which == "mean":
+        return student(y, a, b, g, d)
+    power = {"variance": -1, "precision": 1, "std": -2}[which]
+    return gamma_power(y, a, b ** (-mp.mpf(1) / power), power)
+
+
+@precise
+def log_joint_tail(x, s2, a, b, g, d, *, upper=False):
+    """log P(μ ≤ x, σ² ≤ s2), or with both reversed: Φ integrated over u = log X."""
+    c = (d - x if upper else x - d) * mp.sqrt(g / b)
+    constant = mp.loggamma(a)
+
+    def log_f(u):
+        z = c * mp.exp(u / 2)
+        log_phi = -z * z / 2 - mp.log(-z * mp.sqrt(2 * mp.pi)) if z < -1e9 else None
+        return a * u - mp.exp(u) - constant + (log_phi or mp.log(mp.ncdf(min(z, 99))))
+
+    edge = mp.log(b / s2)
+    low, high = (-mp.inf, edge) if upper else (edge, mp.inf)
+    # Break wherever the integrand turns: at each factor's own scale.
+    peak = mp.log(max(a, 1) / (1 + min(c, 0) ** 2 / 2))
+    turns = {peak, min(peak, -2 * mp.log(abs(c)))} if a < 5 and c else {peak}
+    starts = sorted({min(max(u, low), high) for u in turns})
+    cuts = [low, *((u + v) / 2 for u, v in itertools.pairwise(starts)), high]
+    parts = map(log_integral, [log_f] * 2, cuts, cuts[1:], starts)
+    return mp.log(mp.fsum(map(mp.exp, parts)))
+
+
+@precise
+def region_mass(level, a, b, g, d):
+    """The mass where the log density exceeds `level`, with μ integrated out by erf."""
+    constant = mp.log(g / (2 * mp.pi)) / 2 + a * mp.log(b) - mp.loggamma(a)
+
+    def slack(v):  # on the line μ = δ, with v = log σ²
+        return constant - (a + 1.5) * v - b * mp.exp(-v) - level
+
+    def integrand(v):
+        density = mp.exp(a * (mp.log(b) - v) - b * mp.exp(-v) - mp.loggamma(a))
+        return density * mp.erf(mp.sqrt(max(slack(v), 0)))
+
+    peak = mp.log(b / (a + 1.5))
+    argument = -mp.exp(-1 - slack(peak) / (a + 1.5))
+    low, high = (peak - mp.log(-mp.lambertw(argument, k).real) for k in (-1, 0))
+    inner = [peak + step for step in (0, 3, 10, 30, 100) if peak + step < high]
+    with mp.workdps(30):
+        return mp.quad(integrand, [low, *inner, high], maxdegree=5)
+
+
+@precise
+def fit(x, s2):
+    n, precisions = len(x), [1 / v for v in s2]
+    mean = mp.fsum(precisions) / n
+    d = mp.fdot(x, precisions) / (n * mean)
+    g = n / mp.fsum(p * (v - d) ** 2 for v, p in zip(x, precisions, strict=True))
+    spread = mp.log(mean) - mp.fsum(map(mp.log, precisions)) / n
+    bracket = 1 / (2 * spread), 1 / spread
+    a = mp.findroot(lambda a: mp.log(a) - mp.digamma(a) - spread, bracket, "anderson")
+    return a, a / mean, g, d

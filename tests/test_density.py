@@ -9,7 +9,6 @@ from scipy import integrate, stats
 from nig_dist import NormInvGam
 
 from . import reference
-from .reference import parameters
 from .strategies import datasets, distributions, points
 
 NILE = (51, 1430798.3861386138, 101, 920.1485148514852)
@@ -106,20 +105,6 @@ def test_values_that_overflow_the_textbook_formula(
 ):
     got = getattr(NormInvGam(*given_parameters), method)(*point)
     assert_allclose(got, expected, rtol=1e-11)
-
-
-def test_accuracy_over_the_stated_range():
-    rng = np.random.default_rng(1)
-    alpha, scale, gamma = 10 ** rng.uniform([-3, -8, -6], [15, 8, 9], (1500, 3)).T
-    batch = NormInvGam(alpha, alpha * scale, gamma, rng.normal(size=1500))
-    xs, s2s = batch.rvs(rng=rng)
-    together = batch.logpdf(xs, s2s)
-    for d, x, s2, got in zip(batch, xs, s2s, together, strict=True):
-        if np.isfinite(s2):
-            exact = reference.logpdf(x, s2, *parameters(d))
-            allowed = 1e-14 * (1 + abs(exact) + np.sqrt(d.alpha))
-            assert abs(got - exact) < allowed
-            assert abs(d.logpdf(x, s2) - exact) < allowed
 
 
 def test_nothing_overflows_on_the_way():

@@ -1,5 +1,6 @@
 import doctest
 import inspect
+import re
 import runpy
 from pathlib import Path
 
@@ -7,11 +8,14 @@ import numpy as np
 import pytest
 
 import nig_dist
+from nig_dist import univariate
 
 ROOT = Path(__file__).parents[1]
 
 
 def public_callables():
+    for name in univariate.__all__:
+        yield name, getattr(univariate, name)
     for module in (nig_dist,):
         for name in module.__all__:
             value = getattr(module, name)
@@ -42,3 +46,30 @@ def test_the_nile_example(capsys, tmp_path, monkeypatch):
     assert "alpha=51.0, beta=1430798.38613861" in printed
     assert "Density there: 2.480455e-06" in printed
     assert "grid: 1.000000000" in printed
+
+
+PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
+BLOCKS = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_code_in_the_docs_runs_and_prints_what_the_page_shows(
+    page, monkeypatch, capsys
+):
+    """A `text` block straight after a `python` block is that block's output."""
+    monkeypatch.chdir(page.parent)
+    scope, printed = {"__name__": "page"}, None
+    for language, body in BLOCKS.findall(page.read_text(encoding="utf-8")):
+        assert language in ("python", "text", "sh", "math")
+        if language == "python":
+            exec(compile(body, page.name, "exec"), scope)
+            printed = capsys.readouterr().out
+        elif language == "text":
+            flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            assert doctest.OutputChecker().check_output(body, printed, flags), printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

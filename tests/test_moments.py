@@ -1,3 +1,5 @@
+from math import comb
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -57,3 +59,22 @@ def test_results_have_the_batch_shape_and_can_be_changed():
     x += 1
     assert x.shape == s2.shape == (2, 3)
     assert_equal(d.delta[0], [0, 1, 2])
+
+
+@given(distributions())
+def test_raw_moments_are_those_of_the_marginals(d):
+    d = NormInvGam(d.alpha + 3, d.beta, d.gamma, d.delta)
+    centred = stats.t(2 * d.alpha, 0, np.sqrt(d.beta / (d.alpha * d.gamma)))
+    about_delta = [centred.moment(k) for k in range(5)]
+    for i in range(5):
+        terms = [comb(i, k) * d.delta ** (i - k) * about_delta[k] for k in range(i + 1)]
+        assert_allclose(d.moment(i, 0), sum(terms), rtol=1e-11, atol=1e-300)
+    expected = [d.alpha / d.beta, 1, stats.invgamma.moment(2, d.alpha, scale=d.beta)]
+    assert_allclose(d.moment(0, [-1, 0, 2]), expected, rtol=1e-11)
+
+
+def test_raw_moments_that_do_not_exist():
+    d = NormInvGam(1.5, 1, 1, 2)
+    assert_equal([d.moment(2, 0.5), d.moment(1, 1), d.moment(0, 7)], [inf, nan, inf])
+    with pytest.raises(ValueError, match="i must be at least 0"):
+        d.moment(-1, 0)

@@ -28,4 +28,4 @@ def test_functions_beyond_the_float_range(base):
     assert_allclose(narrow(np.log(wide)), float(mp.log(exact)), rtol=1e-15)
     assert_allclose(narrow(np.sqrt(wide) / base), base**0.5, rtol=1e-15)
     assert_allclose(narrow(np.expm1(np.log1p(wide)) / wide), 1, rtol=1e-12)
-    assert_allclose(narrow((wide * np.arange(4)).sum() / wide), 6, rtol=1e-15)
+    assert_allclose(narrow((wide * np.arange(4)).sum(0) / wide), 6, rtol=1e-15)

@@ -1,0 +1,192 @@
+"""The smallest region that holds a given mass.
+
+With A = α + 3/2 and t = log(X/A), the log density lies A(e^t − 1 − t) + z²/2 below
+its peak. The region is where that is at most some depth, which depends on α alone.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+from scipy.optimize import elementwise
+
+from . import _density, _tails
+from ._arguments import (
+    Floats,
+    Pair,
+    as_confidence,
+    as_count,
+    at_points,
+    broadcast_shape,
+)
+from ._batch import Batch
+from ._blocks import evaluate
+from ._laws import LOWER, UPPER, LogGamma
+from ._marginals import from_standard_log
+from ._quadrature import integrate
+from ._special import excess, inverse_excess
+from ._wide import HUGE, Real, quiet, where
+
+
+class CredibleRegion:
+    """The smallest set of pairs (μ, σ²) that holds a given probability.
+
+    `NormInvGam.credible_region` makes one.
+
+    Parameters
+    ----------
+    distribution : NormInvGam
+        One distribution or a batch.
+    confidence : array_like
+        The mass, strictly between 0 and 1. It broadcasts with the batch.
+
+    Attributes
+    ----------
+    log_density : ndarray or scalar
+        The log density on the boundary.
+    bounds : tuple
+        The smallest box around the region, ``((x_lo, x_hi), (s2_lo, s2_hi))``.
+
+    Examples
+    --------
+    >>> region = NormInvGam(3, 2, 1, 0).credible_region(0.9)
+    >>> np.round(region.bounds, 2)
+    array([[-2.26,  2.26],
+           [ 0.15,  2.25]])
+    """
+
+    __module__ = "nig_dist"
+
+    def __init__(self, distribution: Batch, confidence: ArrayLike) -> None:
+        self.distribution = distribution
+        self.confidence: Floats = as_confidence(confidence, closed=False)
+        parameters = distribution._parameters
+        broadcast_shape(
+            {"confidence": self.confidence.shape, "parameters": distribution.shape}
+        )
+        self._depth = evaluate(_depth, parameters[0], self.confidence, block=2000)
+        level, x_lo, x_hi, s2_lo, s2_hi = evaluate(_extent, self._depth, *parameters)
+        self.log_density: Floats = level
+        self.bounds: tuple[Pair, Pair] = (x_lo, x_hi), (s2_lo, s2_hi)
+
+    def contains(self, x: ArrayLike, s2: ArrayLike) -> Any:
+        """Whether each point lies in the region.
+
+        Parameters
+        ----------
+        x, s2 : array_like
+            The mean and the variance.
+
+        Returns
+        -------
+        ndarray or scalar of bool
+
+        Examples
+        --------
+        >>> NormInvGam(3, 2, 1, 0).credible_region().contains([0, 3], 1)
+        array([ True, False])
+        """
+        parameters = self.distribution._parameters
+        log_density = at_points(_density.logpdf, {"x": x, "s2": s2}, parameters)
+        return log_density >= self.log_density
+
+    def boundary(self, n: int = 200) -> Pair:
+        """Points around the region; the last repeats the first.
+
+        Parameters
+        ----------
+        n : int, default 200
+            The number of points.
+
+        Returns
+        -------
+        x, s2 : ndarray
+            Of shape ``(n,)``, followed by the shape of the batch.
+
+        Examples
+        --------
+        >>> d = NormInvGam(3, 2, 1, 0)
+        >>> region = d.credible_region()
+        >>> np.allclose(d.logpdf(*region.boundary(50)), region.log_density)
+        True
+        """
+        angle = np.linspace(0, 2 * np.pi, as_count(n, "n", least=3))
+        angle[-1] = 0
+        angle = angle.reshape(-1, *(1,) * self._depth.ndim)
+        x, s2 = evaluate(_boundary, angle, self._depth, *self.distribution._parameters)
+        return x, s2
+
+    def __repr__(self) -> str:
+        return f"CredibleRegion({self.distribution!r}, {self.confidence.tolist()})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.distribution, self.confidence.tolist())
+
+
+def _boundary(angle: Real, depth: Real, alpha: Real, *others: Real) -> Any:
+    cosine = np.cos(angle)
+    t = inverse_excess(depth / (alpha + 1.5) * cosine * cosine, np.sign(cosine))
+    z = np.sqrt(2.0 * depth) * np.sin(angle)
+    return from_standard_log(z, t, alpha + 1.5, *others)
+
+
+def _extent(depth: Real, *parameters: Real) -> tuple[Real, ...]:
+    alpha, beta, gamma, delta = parameters
+    drop = depth / (alpha + 1.5)
+    # The region is widest on the ridge, where the density is a power of 1 + q.
+    reach = np.sqrt(2.0 * beta / gamma * np.expm1(drop))
+    s2_lo, s2_hi = (
+        from_standard_log(0.0, inverse_excess(drop, side), alpha + 1.5, beta, 1.0, 0.0)[
+            1
+        ]
+        for side in (UPPER, LOWER)
+    )
+    level = _density.log_peak(*parameters) - depth
+    return level, delta - reach, delta + reach, s2_lo, s2_hi
+
+
+@quiet
+def _depth(alpha: Real, confidence: Real) -> Real:
+    """How far below the peak the log density is on the boundary."""
+
+    def guess(alpha: Real, confidence: Real) -> Real:
+        return -np.log1p(-confidence) / alpha * (alpha + 1.5)
+
+    def miss(ratio: Real, alpha: Real, confidence: Real) -> Real:
+        arrays = np.broadcast_arrays(
+            ratio * guess(alpha, confidence), alpha, confidence
+        )
+        depth, alpha, confidence = (a.ravel() for a in arrays)
+        outside = confidence > 0.5  # match the smaller of the two masses
+        wanted = np.where(outside, 1 - confidence, confidence)
+        return (_mass(depth, alpha, outside) / wanted - 1).reshape(arrays[0].shape)
+
+    # The guess is exact as α grows, and never low by more than a factor of 1.5.
+    limited = np.clip(alpha, 1e-12, 1e16), np.maximum(confidence, 1e-30)
+    found = elementwise.find_root(
+        miss, (0.9, 1.5), args=limited, tolerances={"xrtol": 1e-12}
+    )
+    return np.minimum(found.x * guess(alpha, confidence), 0.5 * HUGE)
+
+
+def _mass(depth: Real, alpha: Real, outside: Real) -> Real:
+    """The mass inside or outside the region, with z integrated out by erf."""
+    shift = np.log1p(1.5 / alpha)
+
+    def half(side: int) -> Real:
+        end = inverse_excess(depth / (alpha + 1.5), side)
+
+        def integrand(v: Real, rows: Real) -> Real:
+            t = end[rows] * (1 - v * v)  # this takes away the root at the region's end
+            slack = np.maximum(depth[rows] - (alpha[rows] + 1.5) * excess(t), 0)
+            root = np.sqrt(slack)
+            share = np.where(outside[rows], special.erfc(root), special.erf(root))
+            log_density = _tails.log_density(LogGamma(alpha[rows]), t + shift[rows])
+            return np.exp(log_density) * share * 2 * v * abs(end[rows])
+
+        edges = np.minimum(np.outer(1 / np.sqrt(depth), [0, 6, np.inf]), 1)
+        beyond = _tails.tail(LogGamma(alpha), end + shift, side)
+        return integrate(integrand, edges, 1e-10) + where(outside, beyond, 0.0)
+
+    return half(LOWER) + half(UPPER)

@@ -1,0 +1,208 @@
+"""The `scipy.stats` distributions behind marginals, conditionals and comparisons.
+
+Each is SciPy's own distribution with its density, tails, quantiles and draws made
+right at extreme shapes. The overrides are of the public methods, because SciPy
+applies `scale` outside the private ones, where it can overflow.
+
+You get frozen instances from `NormInvGam.marginal` and its kin. Pickles of those
+name the classes here.
+"""
+
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import stats
+
+from . import _information, _marginals, _moments
+from ._arguments import (
+    Floats,
+    as_count,
+    as_draw_shape,
+    as_random_source,
+    at_points,
+    unmasked,
+)
+from ._batch import all_positive
+from ._blocks import BLOCK, Kernel, evaluate
+from ._laws import LOWER, UPPER
+from ._special import exp
+from ._wide import Real, quiet
+
+__all__ = ["F", "Gamma", "InverseGamma", "InverseRootGamma", "StudentT"]
+
+_T: Any = type(stats.t)
+_F: Any = type(stats.f)
+_Gamma: Any = type(stats.gamma)
+_InverseGamma: Any = type(stats.invgamma)
+_Continuous: Any = stats.rv_continuous
+
+
+class _Accurate:
+    """SciPy's public methods, computed by a `Family`."""
+
+    _family: ClassVar[_marginals.Family]
+    _name: ClassVar[str]
+    _lowest: ClassVar[float] = 0.0
+    _block: ClassVar[int] = BLOCK // 8  # a tail costs a hundred times a density
+    random_state: Any
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"name": self._name, "a": self._lowest, **options})
+
+    # From SciPy's arguments to (loc, scale, *shapes).
+    _unpack: Any = staticmethod(lambda a, loc=0, scale=1: (loc, scale, a))
+
+    def _operands(self, args: Any, kwds: Any) -> list[Real]:
+        given = [unmasked(a, "a parameter") for a in self._unpack(*args, **kwds)]
+        loc, *positive = given
+        if not all_positive(positive):
+            positive = [np.where((a > 0) & (a < np.inf), a, np.nan) for a in positive]
+        operands = [loc, *positive]
+        if any(a.ndim for a in operands):
+            return list(np.broadcast_arrays(*operands))
+        return [np.float64(a) for a in operands]
+
+    def _apply(
+        self, kernel: Kernel, x: Any, args: Any, kwds: Any, **how: Any
+    ) -> Floats:
+        return at_points(kernel, {"x": x}, tuple(self._operands(args, kwds)), **how)
+
+    def _sided(self, kernel: Kernel, side: int, x: Any, args: Any, kwds: Any) -> Floats:
+        return self._apply(partial(kernel, side=side), x, args, kwds, block=self._block)
+
+    def logpdf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
+        return self._apply(self._family.logpdf, x, args, kwds)
+
+    def pdf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
+        return self._apply(lambda *a: exp(self._family.logpdf(*a)), x, args, kwds)
+
+    def cdf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
+        return self._sided(self._family.tail, LOWER, x, args, kwds)
+
+    def sf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
+        return self._sided(self._family.tail, UPPER, x, args, kwds)
+
+    def logcdf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
+        return self._sided(self._family.log_tail, LOWER, x, args, kwds)
+
+    def logsf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
+        return self._sided(self._family.log_tail, UPPER, x, args, kwds)
+
+    def ppf(self, q: Any, *args: Any, **kwds: Any) -> Floats:
+        return self._sided(self._family.quantile, LOWER, q, args, kwds)
+
+    def isf(self, q: Any, *args: Any, **kwds: Any) -> Floats:
+        return self._sided(self._family.quantile, UPPER, q, args, kwds)
+
+    def rvs(
+        self, *args: Any, size: Any = None, random_state: Any = None, **kwds: Any
+    ) -> Floats:
+        operands = self._operands(args, kwds)
+        if not all_positive(operands[1:]):
+            raise ValueError("Domain error in arguments. Shapes and scale must be > 0.")
+        seed = self.random_state if random_state is None else random_state
+        shape = as_draw_shape(size, operands[0].shape)
+        source = as_random_source(seed, "random_state")
+        return self._family.draw(source, shape, *operands)
+
+    @quiet
+    def stats(self, *args: Any, **kwds: Any) -> Any:
+        return super().stats(*args, **kwds)  # type: ignore[misc]
+
+
+class StudentT(_Accurate, _T):
+    """`scipy.stats.t`: the law of μ, and of a new observation.
+
+    Examples
+    --------
+    >>> print(f"{NormInvGam(1e-3, 1e-3).marginal('mean').ppf(0.2):.6e}")
+    -2.088555e+197
+    """
+
+    _family, _name, _lowest = _marginals.STUDENT, "t", -np.inf
+
+    def _unpack(self, df: Any, loc: Any = 0, scale: Any = 1) -> tuple[Any, ...]:
+        return loc, scale, np.divide(df, 2)
+
+    def _stats(self, df: Real) -> tuple[Real, ...]:
+        _, *higher = super()._stats(df)
+        return np.where(df > 1, 0.0, np.nan), *higher
+
+    def moment(self, order: int, *args: Any, **kwds: Any) -> Floats:
+        i = as_count(order, "order")
+
+        def kernel(loc: Real, scale: Real, alpha: Real) -> Real:
+            return _moments.moment(i, 0.0, alpha, alpha * scale * scale, 1.0, loc)
+
+        return evaluate(kernel, *self._operands(args, kwds))
+
+
+class InverseGamma(_Accurate, _InverseGamma):
+    """`scipy.stats.invgamma`: the law of σ².
+
+    Examples
+    --------
+    >>> print(f"{NormInvGam(3, 2).marginal('variance').logcdf(1e-3):.4f}")
+    -1985.4903
+    """
+
+    _family, _name = _marginals.VARIANCE, "invgamma"
+
+    def _munp(self, n: Real, a: Real) -> Real:
+        return evaluate(partial(_moments.variance_power, n), np.asarray(a), _ONE)
+
+
+class Gamma(_Accurate, _Gamma):
+    """`scipy.stats.gamma`: the law of the precision 1/σ².
+
+    Examples
+    --------
+    >>> print(NormInvGam(3, 2).marginal("precision").mean())
+    1.5
+    """
+
+    _family, _name = _marginals.PRECISION, "gamma"
+
+
+class InverseRootGamma(_Accurate, _Continuous):
+    """The law of σ: `scipy.stats.gengamma` with c = −2.
+
+    Examples
+    --------
+    >>> print(f"{NormInvGam(3, 2).marginal('std').mean():.4f}")
+    0.9400
+    """
+
+    _family, _name = _marginals.STD, "invrootgamma"
+
+    def _pdf(self, x: Real, a: Real) -> Real:
+        return self.pdf(x, a)
+
+    def _munp(self, n: Real, a: Real) -> Real:
+        return evaluate(partial(_moments.variance_power, n / 2), np.asarray(a), _ONE)
+
+    def _stats(self, a: Real) -> Any:
+        return evaluate(_moments.of_standard_deviation, np.asarray(a))
+
+    def _entropy(self, a: Real) -> Real:
+        return evaluate(_information.entropy_of_standard_deviation, np.asarray(a))
+
+
+class F(_Accurate, _F):
+    """`scipy.stats.f`: the law of a ratio of variances.
+
+    Examples
+    --------
+    >>> from nig_dist.univariate import F
+    >>> print(f"{F()(6, 6).median():.4f}")
+    1.0000
+    """
+
+    _family, _name = _marginals.PRECISION, "f"
+
+    def _unpack(self, dfn: Any, dfd: Any, loc: Any = 0, scale: Any = 1) -> Any:
+        return loc, scale, np.divide(dfn, 2), np.divide(dfd, 2)
+
+
+_ONE = np.float64(1)
