@@ -6,12 +6,13 @@ import platform
 import numpy as np
 import scipy
 
-from . import density, summaries
+from . import density, learning, summaries
 from .timing import row
 
 SECTIONS = {
     "Density and draws": density.cases,
     "Probabilities, summaries and fitting": summaries.cases,
+    "Learning from data": learning.cases,
 }
 
 

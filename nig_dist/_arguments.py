@@ -60,6 +60,11 @@ def as_array(value: Any, name: str) -> Any:
     """`numpy.asarray` that keeps masks, also those of a list's items."""
     if np.ma.isMaskedArray(value):
         return value
+    if hasattr(value, "iloc") and value.ndim == 2:
+        dtypes = set(value.dtypes)
+        uniform = len(dtypes) == 1 and isinstance(next(iter(dtypes)), np.dtype)
+        if not uniform and all(dtype.kind in "fiub" for dtype in dtypes):
+            return value.to_numpy(float, na_value=np.nan)  # not by way of objects
     try:
         if isinstance(value, list | tuple) and _holds_masks(value):
             return np.ma.stack([as_array(item, name) for item in value])
@@ -239,16 +244,20 @@ def as_confidence(value: Any, *, closed: bool = True, single: bool = False) -> R
     return p
 
 
-def require_same_index(columns: dict[str, Any]) -> None:
-    """Refuse pandas objects whose rows would pair differently by label and by place."""
-    indexed = [(name, c) for name, c in columns.items() if hasattr(c, "iloc")]
-    for (name, a), (other, b) in itertools.pairwise(indexed):
-        for ours, theirs in zip(a.axes, b.axes, strict=False):
-            if not ours.equals(theirs):
-                raise ValueError(
-                    f"{name} and {other} have different pandas indexes: align them, or "
-                    "pass .to_numpy() to pair them by position"
-                )
+def require_same_index(given: dict[str, Any], along: tuple[int, ...] = (0,)) -> None:
+    """Refuse pandas objects that would pair differently by label and by place.
+
+    A Series pairs with the axis of a DataFrame that it runs `along`.
+    """
+    indexed = [(name, v.axes) for name, v in given.items() if hasattr(v, "iloc")]
+    for (name, a), (other, b) in itertools.combinations(indexed, 2):
+        if len(a) != len(b):
+            a, b = ([axes[along[0] % len(axes)]] for axes in (a, b))
+        if not all(ours.equals(theirs) for ours, theirs in zip(a, b, strict=True)):
+            raise ValueError(
+                f"{name} and {other} have different pandas indexes: align them, or "
+                "pass .to_numpy() to pair them by position"
+            )
 
 
 def as_random_source(seed: Any, name: str) -> RandomSource:

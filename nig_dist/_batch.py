@@ -1,6 +1,8 @@
 """A batch of parameter sets as a value: validation, indexing, equality, storage."""
 
 import math
+import re
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
@@ -14,17 +16,22 @@ from ._arguments import (
     RandomSource,
     Seed,
     as_random_source,
+    at_points,
     broadcast_shape,
     finite,
     unmasked,
     within,
 )
-from ._blocks import FLOAT64
+from ._blocks import BLOCK, FLOAT64, Kernel, evaluate
+from ._labels import UNNAMED, Names
 from ._wide import HUGE, Real
 
 NAMES = ("alpha", "beta", "gamma", "delta")
 SCIPY_NAMES = ("a", "b", "lmbda", "mu")
 _NUMBERS = frozenset({int, float, np.float64})
+# With parameters and points inside these bounds no step of a density can overflow.
+LOW, HIGH = 1e-30, 1e30
+NUMBER = (float, int)
 
 
 class Batch:
@@ -34,6 +41,7 @@ class Batch:
     # range, or that gaps in data propagated to, has NaN for all four.
     _parameters: tuple[Real, ...]
     _source: RandomSource
+    _names: Names = UNNAMED  # those of the data that it has seen
     # The common dtype of the parameters as given, and the dtype of draws. They
     # differ as in SciPy, where a Python number counts as float64 except in `rvs`.
     _dtype: np.dtype[Any] = FLOAT64
@@ -147,6 +155,12 @@ class Batch:
         return shape
 
     @property
+    def labels(self) -> Any:
+        """The labels of the groups that this batch was updated on, or None."""
+        labels = self._names.labels
+        return None if labels is None else read_only(labels, labels.shape)
+
+    @property
     def random_state(self) -> RandomSource:
         """The generator that `rvs` uses by default. Assign a seed to change it."""
         return self._source
@@ -154,6 +168,29 @@ class Batch:
     @random_state.setter
     def random_state(self, seed: Seed) -> None:
         self._source = as_random_source(seed, "random_state")
+
+    def _compute(self, kernel: Kernel, *leading: Real) -> Any:
+        dtype = FLOAT64 if self._dtype is FLOAT64 else np.result_type(1.0, self._dtype)
+        return evaluate(kernel, *leading, *self._parameters, dtype=dtype)
+
+    def _at(self, kernel: Kernel, block: int = BLOCK, **points: Any) -> Any:
+        return at_points(kernel, points, self._parameters, self._dtype, block=block)
+
+    def _constants(self, kernel: Kernel) -> tuple[Real, ...] | None:
+        """α, δ and a formula's other constants, if those are sure to fit floats."""
+        *positive, delta = self._parameters
+        moderate = all(within(a, LOW, HIGH) for a in positive)
+        if not (moderate and within(delta, -HIGH, HIGH)):
+            return None
+        return self.alpha, delta, *evaluate(kernel, *self._parameters)
+
+    def _as_floats(
+        self, constants: tuple[Real, ...] | None
+    ) -> tuple[float, ...] | None:
+        """Python floats are several times faster than NumPy's."""
+        if self.shape or self._dtype is not FLOAT64 or not constants:
+            return None
+        return tuple(map(float, constants))
 
     def _require_single(self, what: str) -> None:
         if self.shape:
@@ -172,6 +209,8 @@ class Batch:
     def __getitem__(self, index: Any) -> Self:
         part = self._trusted([a[index] for a in self._parameters], self._source)
         part._dtype, part._draw_dtype = self._dtype, self._draw_dtype
+        if part.shape:
+            part._names = self._names.at(self.shape, index)
         return part
 
     def __len__(self) -> int:
@@ -207,6 +246,7 @@ class Batch:
             "format": _storage.FORMAT,
             "parameters": [_storage.pack(a) for a in self._parameters],
             "dtypes": [self._dtype.name, self._draw_dtype.name],
+            "names": _storage.pack_names(self._names),
             "seed": None if self._source is GLOBAL_RANDOM_STATE else self._source,
         }
 
@@ -214,6 +254,7 @@ class Batch:
         _storage.check_format(state, "NormInvGam")
         self._dtype, self._draw_dtype = map(np.dtype, state["dtypes"])
         self._source = as_random_source(state["seed"], "seed")
+        self._names = _storage.unpack_names(state["names"])
         self._adopt([_storage.unpack(a) for a in state["parameters"]])
 
 
@@ -254,5 +295,6 @@ def literal(array: Real) -> str:
         np.asarray(array),
         separator=", ",
         formatter={"float_kind": lambda value: repr(float(value))},
+        max_line_width=sys.maxsize,
     )
-    return " ".join(text.split())
+    return re.sub(r"\n\s*", " ", text)

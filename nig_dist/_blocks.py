@@ -77,14 +77,19 @@ class Tiles:
         self._ndim = len(shape)
         self.count = math.prod(self._outer) * self._cuts
 
-    def parts(self, number: int, arrays: Sequence[Real]) -> list[Real]:
-        """One block of each array. Axes of length 1 stay so, which suits a grid."""
+    def index(self, number: int) -> tuple[slice, ...]:
+        """Slices of the leading axes that pick one block."""
         row, cut = divmod(number, self._cuts)
         along = slice(cut * self._step, (cut + 1) * self._step)
-        if self._ndim == 1:  # time here is time with the GIL, so be brief
-            return [a[along] if a.size > 1 else a for a in arrays]
         outer = np.unravel_index(row, self._outer) if self._outer else ()
-        index = [*(slice(i, i + 1) for i in outer), along]
+        return *(slice(i, i + 1) for i in outer), along
+
+    def parts(self, number: int, arrays: Sequence[Real]) -> list[Real]:
+        """One block of each array. Axes of length 1 stay so, which suits a grid."""
+        if self._ndim == 1:  # time here is time with the GIL, so be brief
+            along = slice(number * self._step, (number + 1) * self._step)
+            return [a[along] if a.size > 1 else a for a in arrays]
+        index = self.index(number)
 
         def part(a: Real) -> Real:
             own = zip(index[self._ndim - a.ndim :], a.shape, strict=False)

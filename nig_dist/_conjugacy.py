@@ -5,7 +5,16 @@ mean, and the sum of squared deviations. Without the third, data around 1e9 woul
 leave β with eight digits.
 """
 
+import math
+from typing import TypeAlias
+
+import numpy as np
+
+from ._marginals import student_constants, student_logpdf
+from ._special import log_rising
 from ._wide import Real, where
+
+Moments: TypeAlias = tuple[Real, ...]
 
 
 def pool(
@@ -37,3 +46,42 @@ def update(
     """The posterior: the prior acts as γ earlier values with mean δ."""
     gamma, delta, _, squares = pool(gamma, delta, 0.0, 0.0, n, *others)
     return alpha + 0.5 * n, beta + 0.5 * squares, gamma, delta
+
+
+def reference_posterior(n: Real, mean: Real, error: Real, squares: Real) -> Moments:
+    """The posterior under the improper prior 1/σ², which is (−½, 0, 0, any δ)."""
+    return 0.5 * (n - 1.0), 0.5 * squares, n + 0.0, mean + 0.0
+
+
+def log_evidence(
+    alpha: Real, beta: Real, gamma: Real, delta: Real, n: Real, *others: Real
+) -> Real:
+    """The log marginal likelihood, from the relative growth of β."""
+    *_, squares = pool(gamma, delta, 0.0, 0.0, n, *others)
+    misfit = (alpha + 0.5 * n) * np.log1p(0.5 * squares / beta)
+    return log_evidence_of_count(alpha, beta, gamma, n) - misfit
+
+
+def log_evidence_of_count(alpha: Real, beta: Real, gamma: Real, n: Real) -> Real:
+    """The log evidence of n values that all equal δ."""
+    h = 0.5 * n
+    height = h * np.log((alpha + h) / (2 * math.pi * beta))
+    return log_rising(alpha, h) + height - 0.5 * np.log1p(n / gamma)
+
+
+def predictive_scale(alpha: Real, beta: Real, gamma: Real, delta: Real) -> Real:
+    """The scale of the t for a new value."""
+    return np.sqrt((beta + beta / gamma) / alpha)
+
+
+def predictive_constants(
+    alpha: Real, beta: Real, gamma: Real, delta: Real
+) -> tuple[Real, Real]:
+    """`student_constants` for a new value."""
+    return student_constants(alpha, beta + beta / gamma)
+
+
+def predictive_logpdf(y: Real, *parameters: Real) -> Real:
+    """The log density of a new value, from the parameters."""
+    alpha, _, _, delta = parameters
+    return student_logpdf(y, alpha, delta, *predictive_constants(*parameters))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +10,8 @@ from scipy import stats
 
 from . import (
     _cdf,
-    _conjugacy,
     _density,
     _expectation,
-    _fitting,
     _frozen,
     _information,
     _marginals,
@@ -32,21 +30,18 @@ from ._arguments import (
     at_points,
     broadcast_shape,
     finite,
-    finite_together,
-    within,
 )
-from ._batch import Batch, read_only, require_distribution
-from ._blocks import BLOCK, FLOAT64, Kernel, evaluate
+from ._batch import HIGH, LOW, NUMBER, read_only, require_distribution
+from ._blocks import BLOCK, Kernel, evaluate
+from ._constructors import Constructors
+from ._labels import require_same
+from ._learning import Learning
 from ._region import CredibleRegion
 from ._summary import Summary
 from ._wide import Real
 
-# With parameters and points inside these bounds no step of a density can overflow.
-_LOW, _HIGH = 1e-30, 1e30
-_NUMBER = (float, int)
 
-
-class NormInvGam(Batch):
+class NormInvGam(Constructors, Learning):
     """The normal-scaled inverse gamma distribution of a mean μ and a variance σ².
 
     It is the conjugate prior for a normal with both unknown:
@@ -90,39 +85,22 @@ class NormInvGam(Batch):
 
     __module__ = "nig_dist"  # the name that pickles store
 
-    def _compute(self, kernel: Kernel, *leading: Real) -> Any:
-        dtype = FLOAT64 if self._dtype is FLOAT64 else np.result_type(1.0, self._dtype)
-        return evaluate(kernel, *leading, *self._parameters, dtype=dtype)
-
-    def _at(self, kernel: Kernel, block: int = BLOCK, **points: Any) -> Any:
-        return at_points(kernel, points, self._parameters, self._dtype, block=block)
-
-    def _constants(self, kernel: Kernel) -> tuple[Real, ...] | None:
-        """α, δ and a formula's other constants, if those are sure to fit floats."""
-        *positive, delta = self._parameters
-        moderate = all(within(a, _LOW, _HIGH) for a in positive)
-        if not (moderate and within(delta, -_HIGH, _HIGH)):
-            return None
-        return self.alpha, delta, *evaluate(kernel, *self._parameters)
-
     @cached_property
     def _density_constants(self) -> tuple[Real, ...] | None:
         return self._constants(_density.constants)
 
     @cached_property
     def _density_floats(self) -> tuple[float, ...] | None:
-        if self.shape or self._dtype is not FLOAT64 or not self._density_constants:
-            return None
-        return tuple(map(float, self._density_constants))
+        return self._as_floats(self._density_constants)
 
     def _density_at(self, x: Any, s2: Any, prepared: Kernel, unprepared: Kernel) -> Any:
         if (
-            isinstance(x, _NUMBER)
-            and isinstance(s2, _NUMBER)
-            and -_HIGH < x < _HIGH
-            and _LOW < s2 < _HIGH
+            isinstance(x, NUMBER)
+            and isinstance(s2, NUMBER)
+            and -HIGH < x < HIGH
+            and LOW < s2 < HIGH
             and (floats := self._density_floats)
-        ):  # Python floats are several times faster than NumPy's
+        ):
             return prepared(float(x), float(s2), *floats)
         if constants := self._density_constants:
             points = {"x": x, "s2": s2}
@@ -669,6 +647,7 @@ class NormInvGam(Batch):
         1.976843
         """
         require_distribution(other, "other")
+        require_same(self._names, other._names)
         shape = broadcast_shape({"self": self.shape, "other": other.shape})
         both = [read_only(a, shape) for a in self._parameters + other._parameters]
         dtype = np.result_type(1.0, self._dtype, other._dtype)
@@ -689,145 +668,3 @@ class NormInvGam(Batch):
         return stats.normal_inverse_gamma(
             self.delta, self.gamma, self.alpha, self.beta, seed=self._source
         )
-
-    @classmethod
-    def fit(cls, x: ArrayLike, s2: ArrayLike) -> Self:
-        """The maximum likelihood distribution for draws of the pair.
-
-        To learn from observations of the normal itself, see `update`.
-
-        Parameters
-        ----------
-        x, s2 : array_like
-            Draws along the first axis. Any other axes make a batch.
-
-        Returns
-        -------
-        NormInvGam
-
-        Raises
-        ------
-        ValueError
-            For fewer than two draws, or identical ones.
-
-        Examples
-        --------
-        >>> d = NormInvGam.fit(*NormInvGam(3, 2, 1, 5).rvs(100_000, rng=0))
-        >>> np.round([d.alpha, d.beta, d.gamma, d.delta], 1)
-        array([3., 2., 1., 5.])
-        """
-        parameters = _fitting.fit(*_fitting.read_draws(x, s2))
-        return cls._derived(parameters, "the most likelihood for these draws")
-
-    @classmethod
-    def from_moments(
-        cls, mean: tuple[ArrayLike, ArrayLike], var: tuple[ArrayLike, ArrayLike]
-    ) -> Self:
-        """The distribution with the given `mean` and `var`.
-
-        Parameters
-        ----------
-        mean, var : pair of array_like
-            For μ and then for σ². All but the mean of μ must be positive.
-
-        Returns
-        -------
-        NormInvGam
-
-        Examples
-        --------
-        >>> NormInvGam.from_moments(mean=(0, 1), var=(1, 1))
-        NormInvGam(alpha=3.0, beta=2.0, gamma=1.0, delta=0.0)
-        """
-        m_x, m_s2 = as_pair(mean, "mean", "(of x, of s2)")
-        v_x, v_s2 = as_pair(var, "var", "(of x, of s2)")
-        given = {"mean[0]": m_x, "mean[1]": m_s2, "var[0]": v_x, "var[1]": v_s2}
-        arrays = finite_together(given, signed=1)
-        return cls._derived(evaluate(_fitting.from_moments, *arrays), "these moments")
-
-    @classmethod
-    def from_intervals(
-        cls,
-        mean: tuple[ArrayLike, ArrayLike],
-        std: tuple[ArrayLike, ArrayLike],
-        confidence: ArrayLike = 0.9,
-    ) -> Self:
-        """The prior whose marginals have the given equal-tailed intervals.
-
-        Parameters
-        ----------
-        mean, std : pair of array_like
-            The lower and upper ends for μ, and for σ (not σ²).
-        confidence : array_like, default 0.9
-            The mass of each interval, strictly between 0 and 1.
-
-        Returns
-        -------
-        NormInvGam
-
-        Examples
-        --------
-        >>> prior = NormInvGam.from_intervals(mean=(160, 180), std=(5, 15))
-        >>> np.round(prior.marginal("std").interval(0.9), 6)
-        array([ 5., 15.])
-        """
-        x_lo, x_hi = as_pair(mean, "mean", "(lo, hi)")
-        sd_lo, sd_hi = as_pair(std, "std", "(lo, hi)")
-        given = {"mean[0]": x_lo, "mean[1]": x_hi, "std[0]": sd_lo, "std[1]": sd_hi}
-        given["confidence"] = as_confidence(confidence, closed=False)
-        arrays = finite_together(given, signed=2)
-        return cls._derived(_fitting.from_intervals(*arrays), "these intervals")
-
-    @classmethod
-    def from_normal_inverse_chi2(
-        cls, mu0: ArrayLike, kappa0: ArrayLike, nu0: ArrayLike, s2_0: ArrayLike
-    ) -> Self:
-        """The distribution in Gelman's and Hoff's parameters.
-
-        Parameters
-        ----------
-        mu0, kappa0 : array_like
-            A guess at the mean, and the number of observations that it is worth.
-        nu0, s2_0 : array_like
-            The number of observations behind a guess at the variance, and the guess.
-
-        Returns
-        -------
-        NormInvGam
-
-        Examples
-        --------
-        >>> NormInvGam.from_normal_inverse_chi2(1.9, 1, 1, 0.01)
-        NormInvGam(alpha=0.5, beta=0.005, gamma=1.0, delta=1.9)
-        """
-        given = {"mu0": mu0, "kappa0": kappa0, "nu0": nu0, "s2_0": s2_0}
-        arrays = finite_together(given, signed=1)
-        parameters = evaluate(_fitting.from_normal_inverse_chi2, *arrays)
-        return cls._derived(parameters, "this nu0 and s2_0")
-
-    def update(self, data: ArrayLike) -> Self:
-        """The posterior after seeing normal data.
-
-        Parameters
-        ----------
-        data : array_like
-            The observations.
-
-        Returns
-        -------
-        NormInvGam
-
-        Examples
-        --------
-        >>> NormInvGam(3, 2, 1, 0).update([1, 2, 3])
-        NormInvGam(alpha=4.5, beta=4.5, gamma=4.0, delta=1.5)
-        """
-        values = np.atleast_1d(finite(data, "data")).astype(float)
-        if not len(values):
-            return self
-        mean = values.mean(axis=0)
-        deviations = values - mean
-        n = np.float64(len(values))
-        moments = n, mean, deviations.mean(axis=0), n * deviations.var(axis=0)
-        posterior = evaluate(_conjugacy.update, *self._parameters, *moments)
-        return self._trusted(posterior, self._source)

@@ -20,14 +20,17 @@ def generator(kind: type) -> Any:
     return kind()
 
 
+def require_float(value: Real, what: str) -> None:
+    """Refuse a positive quantity that has overflowed or underflowed."""
+    if anywhere((value == 0) | (value == np.inf)):
+        raise OverflowError(f"{what} does not fit a float: change the units")
+
+
 def freeze(
     family: Any, source: RandomSource, *shapes: Real, scale: Real, **loc: Real
 ) -> Any:
     """Freeze a SciPy distribution that draws from `source`."""
-    if anywhere((scale == 0) | (scale == np.inf)):
-        raise OverflowError(
-            "the scale of this distribution does not fit a float: change the units"
-        )
+    require_float(scale, "the scale of this distribution")
     frozen = family(*shapes, scale=scale, **loc)
     if source is not GLOBAL_RANDOM_STATE:
         frozen.random_state = source

@@ -29,7 +29,7 @@ _DIFFERENCE[::2] -= _clenshaw_curtis(16)[1]
 
 
 def integrate(
-    integrand: Callable[[Real, Real], Real], edges: Real, rtol: float, atol: float = 0
+    integrand: Callable[[Real, Real], Real], edges: Real, rtol: Real, atol: float = 0
 ) -> Real:
     """Integrate over each row of `edges`, which holds the ends of its first panels.
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ._labels import Names
 from ._wide import Real
 
 FORMAT = 1
@@ -19,6 +20,16 @@ def unpack(stored: float | tuple[tuple[int, ...], bytes]) -> Real:
     if isinstance(stored, tuple):
         return np.frombuffer(stored[1], "<f8").astype(float).reshape(stored[0])
     return np.float64(stored)
+
+
+def pack_names(names: Names) -> list[tuple[str, list[Any]] | None]:
+    """The dtype and the items of the labels, and of the columns."""
+    return [None if a is None else (a.dtype.str, a.tolist()) for a in names]
+
+
+def unpack_names(stored: list[tuple[str, list[Any]] | None]) -> Names:
+    """The inverse of `pack_names`."""
+    return Names(*(a and np.fromiter(a[1], a[0], len(a[1])) for a in stored))
 
 
 def check_format(state: dict[str, Any], kind: str) -> None:

@@ -1,5 +1,6 @@
 """A small table of a distribution, for a terminal or for Jupyter."""
 
+import html
 import math
 from typing import Any
 
@@ -49,7 +50,7 @@ class Summary:
         self.values: Floats = np.stack(cells, -1).reshape(*distribution.shape, 3, 4)
 
     def _text(self) -> list[list[str]]:
-        shape, members = self.distribution.shape, self.values.reshape(-1, 3, 4)
+        members = self.values.reshape(-1, 3, 4)
         ends = (f"{50 + side * 50 * self.confidence:.10g}%" for side in (LOWER, UPPER))
         lines = [["", "mean", "median", *ends]]
         shown: list[int | None] = list(range(len(members)))
@@ -59,10 +60,21 @@ class Summary:
             if k is None:
                 lines.append(["..."] + [""] * 4)
                 continue
-            index = list(map(int, np.unravel_index(k, shape))) if shape else None
+            prefix = self._member(k)
             for name, row in zip(_ROWS, members[k].tolist(), strict=True):
-                lines.append([f"{index} {name}" if index else name, *_formatted(row)])
+                lines.append([prefix + name, *_formatted(row)])
         return lines
+
+    def _member(self, k: int) -> str:
+        shape, (labels, columns) = self.distribution.shape, self.distribution._names
+        if not shape:
+            return ""
+        index = list(np.unravel_index(k, shape))
+        words = index.copy()
+        for axis, names in ((-1, columns), (0, labels)):
+            if names is not None:
+                words[axis] = names[index[axis]]
+        return f"[{' '.join(', '.join(map(str, words)).split())}] "
 
     def __repr__(self) -> str:
         lines = self._text()
@@ -73,13 +85,15 @@ class Summary:
         )
 
     def _repr_html_(self) -> str:
-        header, *lines = self._text()
+        header, *lines = (list(map(html.escape, line)) for line in self._text())
         head = "".join(f"<th>{cell}</th>" for cell in header)
         body = "".join(
             f"<tr><th>{name}</th>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
             for name, *cells in lines
         )
-        return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        # These classes keep MathJax from reading a label's dollar signs as mathematics.
+        table = '<table class="tex2jax_ignore mathjax_ignore">'
+        return f"{table}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.distribution, self.confidence)

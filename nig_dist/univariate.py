@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import stats
 
-from . import _information, _marginals, _moments
+from . import _difference, _information, _marginals, _moments
 from ._arguments import (
     Floats,
     as_count,
@@ -29,7 +29,14 @@ from ._laws import LOWER, UPPER
 from ._special import exp
 from ._wide import Real, quiet
 
-__all__ = ["F", "Gamma", "InverseGamma", "InverseRootGamma", "StudentT"]
+__all__ = [
+    "BehrensFisher",
+    "F",
+    "Gamma",
+    "InverseGamma",
+    "InverseRootGamma",
+    "StudentT",
+]
 
 _T: Any = type(stats.t)
 _F: Any = type(stats.f)
@@ -45,6 +52,7 @@ class _Accurate:
     _name: ClassVar[str]
     _lowest: ClassVar[float] = 0.0
     _block: ClassVar[int] = BLOCK // 8  # a tail costs a hundred times a density
+    _density_block: ClassVar[int] = BLOCK
     random_state: Any
 
     def __init__(self, **options: Any) -> None:
@@ -64,18 +72,23 @@ class _Accurate:
         return [np.float64(a) for a in operands]
 
     def _apply(
-        self, kernel: Kernel, x: Any, args: Any, kwds: Any, **how: Any
+        self, kernel: Kernel, block: int, x: Any, args: Any, kwds: Any
     ) -> Floats:
-        return at_points(kernel, {"x": x}, tuple(self._operands(args, kwds)), **how)
+        return at_points(
+            kernel, {"x": x}, tuple(self._operands(args, kwds)), block=block
+        )
 
     def _sided(self, kernel: Kernel, side: int, x: Any, args: Any, kwds: Any) -> Floats:
-        return self._apply(partial(kernel, side=side), x, args, kwds, block=self._block)
+        return self._apply(partial(kernel, side=side), self._block, x, args, kwds)
 
     def logpdf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
-        return self._apply(self._family.logpdf, x, args, kwds)
+        return self._apply(self._family.logpdf, self._density_block, x, args, kwds)
 
     def pdf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
-        return self._apply(lambda *a: exp(self._family.logpdf(*a)), x, args, kwds)
+        def kernel(*operands: Real) -> Real:
+            return exp(self._family.logpdf(*operands))
+
+        return self._apply(kernel, self._density_block, x, args, kwds)
 
     def cdf(self, x: Any, *args: Any, **kwds: Any) -> Floats:
         return self._sided(self._family.tail, LOWER, x, args, kwds)
@@ -194,15 +207,49 @@ class F(_Accurate, _F):
 
     Examples
     --------
-    >>> from nig_dist.univariate import F
-    >>> print(f"{F()(6, 6).median():.4f}")
-    1.0000
+    >>> print(f"{variance_ratio(NormInvGam(3, 4), NormInvGam(3, 2)).median():.4f}")
+    2.0000
     """
 
     _family, _name = _marginals.PRECISION, "f"
 
     def _unpack(self, dfn: Any, dfd: Any, loc: Any = 0, scale: Any = 1) -> Any:
         return loc, scale, np.divide(dfn, 2), np.divide(dfd, 2)
+
+
+class BehrensFisher(_Accurate, _Continuous):
+    """The difference of two independent t variables: the law of a gap between means.
+
+    The shapes are their degrees of freedom and the ratio of their scales. The `scale`
+    of the difference is the root sum of squares of theirs.
+
+    Examples
+    --------
+    >>> from nig_dist.univariate import BehrensFisher
+    >>> print(f"{BehrensFisher()(1, 1, 1, scale=2**0.5).cdf(2):.4f}")  # two Cauchys
+    0.7500
+    """
+
+    _family, _name, _lowest = _difference.DIFFERENCE, "behrens_fisher", -np.inf
+    _block = _density_block = 200  # each point is an integral
+
+    def _unpack(
+        self, dfa: Any, dfb: Any, ratio: Any, loc: Any = 0, scale: Any = 1
+    ) -> Any:
+        return loc, scale, np.divide(dfa, 2), np.divide(dfb, 2), ratio
+
+    def _pdf(self, x: Real, dfa: Real, dfb: Real, ratio: Real) -> Real:
+        return self.pdf(x, dfa, dfb, ratio)
+
+    def _stats(self, dfa: Real, dfb: Real, ratio: Real) -> Any:
+        mean, var, third, fourth = (
+            self.moment(i, dfa, dfb, ratio) for i in range(1, 5)
+        )
+        return mean, var + mean, third, fourth / (var * var) - 3
+
+    def moment(self, order: int, *args: Any, **kwds: Any) -> Floats:
+        kernel = partial(_difference.moment, as_count(order, "order"))
+        return evaluate(kernel, *self._operands(args, kwds))
 
 
 _ONE = np.float64(1)

@@ -173,3 +173,89 @@ def fit(x, s2):
     bracket = 1 / (2 * spread), 1 / spread
     a = mp.findroot(lambda a: mp.log(a) - mp.digamma(a) - spread, bracket, "anderson")
     return a, a / mean, g, d
+
+
+def _pooled(data, weights, g, d):
+    """n, and the posterior's γ and δ and twice the growth of β, from raw sums."""
+    n, total = mp.fsum(weights), mp.fdot(weights, data)
+    raw = mp.fsum(w * x * x for w, x in zip(weights, data, strict=True))
+    delta = (g * d + total) / (g + n)
+    return n, g + n, delta, raw + g * d * d - (g + n) * delta**2
+
+
+@precise
+def update(data, weights, a, b, g, d):
+    n, gamma, delta, squares = _pooled(data, weights, g, d)
+    return a + n / 2, b + squares / 2, gamma, delta
+
+
+@precise
+def log_evidence(data, weights, a, b, g, d):
+    a2, b2, g2, _ = update(data, weights, a, b, g, d)
+    shape = mp.loggamma(a2) - mp.loggamma(a) + a * mp.log(b) - a2 * mp.log(b2)
+    return shape + mp.log(g / g2) / 2 - mp.fsum(weights) / 2 * mp.log(2 * mp.pi)
+
+
+def _t(d):
+    """The density and CDF of μ's marginal, its centre and the width of its peak."""
+    a, b, g, centre = to_mp(parameters(d))
+    spread = 2 * b / g
+    height = mp.exp(mp.loggamma(a + 0.5) - mp.loggamma(a)) / mp.sqrt(mp.pi * spread)
+
+    def pdf(x):
+        return height * (1 + (x - centre) ** 2 / spread) ** (-a - 0.5)
+
+    def cdf(x):
+        w = 1 / (1 + (x - centre) ** 2 / spread)
+        outer = mp.betainc(a, 0.5, 0, w, regularized=True) / 2
+        return outer if x < centre else 1 - outer
+
+    return pdf, cdf, centre, mp.sqrt(spread / (2 * a + 1))
+
+
+def _over_the_line(f, peaks, alpha):
+    """∫ f, on panels that grow geometrically away from each (centre, width)."""
+    centres = [centre for centre, _ in peaks]
+    reach = max(centres) - min(centres) + 10 * max(width for _, width in peaks)
+    cuts = set(centres)
+    for centre, width in peaks:
+        while width < 3 * reach:
+            cuts |= {centre - width, centre + width}
+            width *= 2.5
+    cuts = sorted(cuts)
+    total = mp.fsum(_gauss(f, *ends) for ends in itertools.pairwise(cuts))
+    for side, end in ((-1, cuts[0]), (1, cuts[-1])):
+
+        def stretched(u, side=side, end=end):
+            return f(end + side * reach * mp.expm1(u)) * reach * mp.exp(u)
+
+        low, high = mp.mpf(0), mp.mpf(0.25)
+        while low < 16 / alpha:
+            total += _gauss(stretched, low, high)
+            low, high = high, 2 * high
+    return total
+
+
+def mean_difference(y, a, b):
+    """pdf and cdf of μa − μb, by convolution."""
+    with mp.workdps(25 + int(np.log10(1 + abs(y)))):
+        pdf_a, cdf_a, centre_a, width_a = _t(a)
+        pdf_b, _, centre_b, width_b = _t(b)
+        peaks = [(centre_a - y, width_a), (centre_b, width_b)]
+        return [
+            _over_the_line(
+                lambda x, g=g: g(x + y) * pdf_b(x), peaks, min(a.alpha, b.alpha)
+            )
+            for g in (pdf_a, cdf_a)
+        ]
+
+
+def prob_best(batch, i):
+    with mp.workdps(30):
+        members = [_t(d) for d in batch]
+        others = members[:i] + members[i + 1 :]
+        return _over_the_line(
+            lambda x: members[i][0](x) * mp.fprod(m[1](x) for m in others),
+            [m[2:] for m in members],
+            batch.alpha.min(),
+        )

@@ -8,7 +8,7 @@ import mpmath as mp
 import numpy as np
 from scipy import stats
 
-from nig_dist import NormInvGam
+from nig_dist import NormInvGam, mean_difference, prob_best, variance_ratio
 
 from . import reference
 from .reference import parameters
@@ -28,6 +28,17 @@ BOUNDS = {
     "moment": (RELATIVE, 1e-12),
     "fit": (RELATIVE, 1e-8),
     "from_intervals": (RELATIVE, 1e-8),
+    "update": (RELATIVE, 1e-12),
+    "log_evidence": ("1 + abs(value)", 1e-11),
+    "predictive_logpdf": ("1 + abs(value)", 1e-13),
+    "mean_difference pdf": (RELATIVE, 1e-8),
+    "mean_difference cdf, sf": (RELATIVE, 1e-8),
+    "mean_difference ppf, isf": (RELATIVE, 1e-8),
+    "variance_ratio pdf": (RELATIVE, 1e-8),
+    "variance_ratio cdf, sf": (RELATIVE, 1e-8),
+    "variance_ratio logcdf, logsf": (RELATIVE, 1e-8),
+    "variance_ratio ppf, isf": (RELATIVE, 1e-8),
+    "prob_best": ("absolute", 1e-8),
 }
 
 
@@ -188,6 +199,76 @@ def constructors(rng, count):
         yield "from_intervals", d.alpha, worst, None
 
 
+def learning(rng, count):
+    for d in spread_out(rng, count, highest=12):
+        n, sd = rng.integers(1, 40), np.sqrt(d.beta / d.alpha)
+        data = d.delta + sd * rng.normal(3 * rng.normal(), 10 ** rng.uniform(-2, 2), n)
+        weights = rng.uniform(0, 3, n) if n % 2 else None
+        given = data, np.ones(n) if weights is None else weights, *parameters(d)
+        *positive, delta = reference.update(*given)
+        got = parameters(d.update(data, weights=weights))
+        errors = [*map(error, got, positive), error(got[3], delta, abs(delta) + sd)]
+        yield "update", d.alpha, max(errors), None
+
+        exact = reference.log_evidence(*given)
+        got = d.log_evidence(data, weights=weights)
+        yield "log_evidence", d.alpha, error(got, exact, 1 + abs(exact)), None
+
+        exact = reference.log_evidence(data[:1], [1], *parameters(d))
+        theirs = stats.t.logpdf(
+            data[0], 2 * d.alpha, d.delta, sd * np.sqrt(1 + 1 / d.gamma)
+        )
+        both = d.predictive_logpdf(data[0]), theirs
+        yield (
+            "predictive_logpdf",
+            d.alpha,
+            *(error(v, exact, 1 + abs(exact)) for v in both),
+        )
+
+
+def rivals(rng, alpha, count):
+    """A batch whose first member has this α, with scales that differ widely."""
+    alpha = np.array([alpha, *10 ** rng.uniform(-1, 2.5, count - 1)])
+    scales = 10 ** rng.uniform(-2, 2, count)
+    return NormInvGam(alpha, alpha * scales**2, 1, rng.normal(0, scales))
+
+
+def differences(rng, count):
+    for alpha in np.logspace(-1.5, 3, count):
+        a, b = rivals(rng, alpha, 2)
+        ours, p = mean_difference(a, b), 10 ** -rng.uniform(0.4, 8)
+        y = ours.ppf(p)
+        pdf, cdf = reference.mean_difference(y, a, b)
+        yield "mean_difference pdf", alpha, error(ours.pdf(y), pdf), None
+        tails = ours.cdf(y), mean_difference(b, a).sf(-y)
+        yield "mean_difference cdf, sf", alpha, max(error(v, cdf) for v in tails), None
+        yield "mean_difference ppf, isf", alpha, error(y, y - (cdf - p) / pdf), None
+
+
+def ratios(rng, count):
+    for a in spread_out(rng, count, highest=10):
+        b = NormInvGam(*10 ** rng.uniform(-1, 8, 2))
+
+        def exact_at(y, a=a, b=b):
+            with mp.workdps(60):
+                unit = mp.mpf(a.beta) / mp.mpf(b.beta)
+                log_pdf, *tails = reference.beta_prime(y / unit, b.alpha, a.alpha)
+                return log_pdf - mp.log(unit), *tails
+
+        scale = a.beta / a.alpha / (b.beta / b.alpha)
+        frozen = variance_ratio(a, b), stats.f(2 * b.alpha, 2 * a.alpha, scale=scale)
+        yield from univariate(
+            "variance_ratio", a.alpha, *frozen, exact_at, probability(rng)
+        )
+
+
+def contests(rng, count):
+    for alpha in np.logspace(-2, 3, count):
+        batch = rivals(rng, alpha, 3)
+        exact = reference.prob_best(batch, 0)
+        yield "prob_best", alpha, error(prob_best(batch)[0], exact, 1), None
+
+
 # sweep: the number of distributions in the tests
 SWEEPS = {
     density: 1500,
@@ -197,4 +278,8 @@ SWEEPS = {
     regions: 12,
     moments: 200,
     constructors: 12,
+    learning: 300,
+    differences: 6,
+    ratios: 10,
+    contests: 4,
 }
