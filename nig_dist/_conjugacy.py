@@ -12,7 +12,7 @@ import numpy as np
 
 from ._marginals import student_constants, student_logpdf
 from ._special import log_rising
-from ._wide import Real, where
+from ._wide import Real, choose, nonzero
 
 Moments: TypeAlias = tuple[Real, ...]
 
@@ -29,12 +29,11 @@ def pool(
 ) -> tuple[Real, Real, Real, Real]:
     """The moments of two data sets together."""
     n = n1 + n2
-    divisor = n + (n == 0)
     gap = (mean2 - mean1) + (error2 - error1)
+    divisor = nonzero(n)
     # Step from the heavier mean, so that a distant light one costs no digits.
-    second = n2 > n1
-    start = where(second, mean2, mean1)
-    step = where(second, error2, error1) + where(second, -n1, n2) * gap / divisor
+    start, error, other = choose(n2 > n1, (mean2, error2, -n1), (mean1, error1, n2))
+    step = error + other * gap / divisor
     mean = start + step
     between = n1 * n2 / divisor * gap * gap
     return n, mean, step - (mean - start), squares1 + squares2 + between

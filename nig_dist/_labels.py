@@ -1,6 +1,7 @@
 """Group labels: numbering them, sorting them, and lining two sets of them up."""
 
 import itertools
+import operator
 import reprlib
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -8,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._wide import Real
+
+_RUN = 2000  # labels hashed in one call; they stay in cache
 
 
 class Names(NamedTuple):
@@ -61,32 +64,45 @@ def as_labels(by: Any, name: str = "by") -> Any:
 
 def factorize(by: Any) -> tuple[Real, Real]:
     """Codes, −1 for a missing label, and the labels: unsorted, and some unused."""
-    if hasattr(by, "factorize"):
-        codes, found = by.factorize()
-        found = np.asarray(found)
-        return codes, _plain(found.tolist()) if found.dtype == object else found
-    if by.dtype.kind in "iu" and by.size:
-        low, high = int(by.min()), int(by.max())
+    if isinstance(by.dtype, np.dtype) and by.dtype.kind in "iu" and by.size:
+        numbers = np.asarray(by)
+        low, high = int(numbers.min()), int(numbers.max())
         if low >= 0 and high < by.size:
-            return by, np.arange(high + 1).astype(by.dtype)
+            return numbers, np.arange(high + 1).astype(by.dtype)
         if high - low < by.size and high < 2**63:
             labels = (low + np.arange(high - low + 1)).astype(by.dtype)
-            return np.subtract(by, low, dtype=np.int64), labels
+            return np.subtract(numbers, low, dtype=np.int64), labels
+    if hasattr(by, "factorize"):
+        if by.dtype.name == "category":
+            codes, found = getattr(by, "array", by).codes, by.dtype.categories
+        else:
+            codes, found = by.factorize()
+        found = np.asarray(found)
+        return codes, _plain(found.tolist()) if found.dtype == object else found
     if by.dtype.kind in "iufbmM":
         labels, codes = np.unique(by, return_inverse=True)
         missing = labels != labels
     else:  # hashing strings is several times faster than sorting them
-        seen: dict[Any, int] = defaultdict(itertools.count().__next__)
-        try:
-            codes = np.fromiter(map(seen.__getitem__, by.tolist()), np.intp, by.size)
-        except TypeError as error:
-            raise TypeError(f"by must hold hashable labels: {error}") from None
+        codes, seen = _by_hashing(by)
         labels = np.fromiter(seen, object, len(seen))
         missing = np.fromiter(map(_is_missing, seen), bool, len(seen))
     if missing.any():
         codes = np.where(missing, -1, np.cumsum(~missing) - 1)[codes]
         labels = labels[~missing]
     return codes, _plain(labels.tolist()) if labels.dtype == object else labels
+
+
+def _by_hashing(by: Real) -> tuple[Real, dict[Any, int]]:
+    seen: dict[Any, int] = defaultdict(itertools.count().__next__)
+    codes = np.empty(by.size, np.intp)
+    for start in range(0, by.size, _RUN):
+        items = by[start : start + _RUN].tolist()
+        try:  # the repeated item makes `itemgetter` give a tuple even for one
+            found = operator.itemgetter(*items, items[0])(seen)
+        except TypeError as error:
+            raise TypeError(f"by must hold hashable labels: {error}") from None
+        codes[start : start + _RUN] = np.fromiter(found, np.intp, len(items))
+    return codes, seen
 
 
 def _is_missing(label: Any) -> bool:

@@ -92,7 +92,7 @@ def _by_group(
     else:
         codes, labels = _labels.factorize(by)
     slots, unlabelled = codes, 0
-    if codes.size and codes.min() < 0:
+    if codes is not by and codes.size and codes.min() < 0:
         missing = codes < 0
         present = ~_absent(masks, x) if masks else np.broadcast_to(True, x.shape)
         unlabelled = int(np.count_nonzero(present[..., missing]))

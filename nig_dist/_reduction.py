@@ -1,4 +1,4 @@
-"""The moments of raw values: two passes over each cache-sized block, then a merge.
+"""The moments of raw values: centred sums over cache-sized blocks, then a merge.
 
 Values lie along the last axis. The moments are those of `_conjugacy`.
 """
@@ -10,12 +10,14 @@ import numpy as np
 
 from ._blocks import BLOCK, Tiles, map_blocks, ranged
 from ._conjugacy import Moments, pool
-from ._wide import Real, anywhere, quiet, where
+from ._wide import Real, anywhere, nonzero, quiet, where
 
 # Merging a block costs about as much as reading this many values for each result.
 _PER_GROUP = 16
 _LEAST_ROWS = 512  # keeps the blocks' results under 1% of the data
-_NARROW = 32  # NumPy is slow to sum down fewer columns than this
+_NARROW = 32  # NumPy is slow along an axis shorter than this
+_CANCELLATION = 1 / 64  # a sum of squares may lose six bits to a poor origin
+_SHORT = 10_000  # BLAS starts no threads, which would change the bits, up to this size
 
 
 class _Rows:
@@ -25,12 +27,16 @@ class _Rows:
         n = np.float64(x.shape[-1])
         return n if x.ndim == 1 else np.full(x.shape[:-1], n)
 
+    def member(self, x: Real) -> Real:
+        return x[..., 0][()] if x.size else 0.0 * self.count(x)
+
     def total(self, a: Real) -> Real:
-        return np.add.reduce(a, -1)
+        return np.einsum("...i->...", a) if a.size > 1000 else np.add.reduce(a, -1)
 
     def dot(self, a: Real, b: Real) -> Real:
-        # BLAS would start threads of its own, and their number would change the bits.
-        return np.einsum("...i,...i", a, b) if a.size > 1000 else np.vecdot(a, b)
+        if a.ndim == 1 and a.size <= _SHORT:
+            return a.dot(b)
+        return np.einsum("...i,...i", a, b)
 
     def largest(self, a: Real) -> Real:
         return a.max(-1, initial=0)
@@ -55,6 +61,11 @@ class _Groups(_Rows):
 
     def count(self, x: Real) -> Real:
         return self.total(None)
+
+    def member(self, x: Real) -> Real:
+        last = np.zeros(self._size)
+        last[self._codes] = x
+        return last.reshape(self._shape)
 
     def total(self, a: Real) -> Real:
         sums = np.bincount(
@@ -95,14 +106,8 @@ def moments(
     `weights` and the mask `absent` have the shape of `x`. With `codes`, which
     number the groups along the last axis, the results gain a last axis of groups.
     """
-
-    def block(codes: Real, x: Real, weights: Real, absent: Real) -> Any:
-        sets = _ROWS if codes is None else _Groups(codes, groups, x.shape[:-1])
-        return _of_block(sets, x, weights, absent, propagate)
-
     if x.size <= BLOCK:
-        result: tuple[Moments, int] = block(codes, x, weights, absent)
-        return result
+        return _of_block(codes, groups, propagate, x, weights, absent)
     *batch, length = x.shape
     rows = BLOCK
     if abs(x.strides[-1]) > x.itemsize:
@@ -121,30 +126,32 @@ def moments(
         cutouts = (
             a if a is None else a[*index, ..., along] for a in (x, weights, absent)
         )
-        found, gaps = block(codes if codes is None else codes[along], *cutouts)
+        own = codes if codes is None else codes[along]
+        found, gaps = _of_block(own, groups, propagate, *cutouts)
         parts[:, cut, *index] = found
-        return int(gaps)
+        return gaps
 
     gaps = sum(map_blocks(fill, cuts * tiles.count))
     while (count := parts.shape[1]) > 1:
         half = count // 2
         parts[:, :half] = ranged(pool, *parts[:, :half], *parts[:, -half:])
         parts = parts[:, : count - half]
-    return tuple(parts[:, 0].copy()), gaps
+    return tuple(parts[:, 0] if cuts == 1 else parts[:, 0].copy()), gaps
 
 
 @quiet
 def _of_block(
-    sets: _Rows, x: Real, weights: Real, absent: Real, propagate: bool
+    codes: Real, groups: int, propagate: bool, x: Real, weights: Real, absent: Real
 ) -> tuple[Moments, int]:
-    x = np.asarray(x, float, "C" if x.size < _NARROW * x.shape[-1] else "K")
+    sets = _ROWS if codes is None else _Groups(codes, groups, x.shape[:-1])
+    x = _as_floats(x)
     if absent is not None and anywhere(absent):
         x, weights = _without(absent, x, weights)
     if weights is not None:
-        weights = np.asarray(weights, float)
+        weights = _as_floats(weights)
         if anywhere(weights < 0):
             raise ValueError(f"weights must not be negative, got {np.nanmin(weights)}")
-    result = _two_passes(sets, x, weights)
+    result = _centred(sets, x, weights)
     if _in_range(result, weights):  # so clean data is never searched for faults
         return result, 0
     for name, values in (("data", x), ("weights", weights)):
@@ -152,12 +159,19 @@ def _of_block(
             raise ValueError(f"{name} must be finite, got {values[infinite][0]}")
     gaps = np.isnan(x) if weights is None else np.isnan(x) | np.isnan(weights)
     x, weights = _without(gaps, x, weights)
-    result = _two_passes(sets, x, weights)
+    result = _centred(sets, x, weights)
     if not _in_range(result, weights):
         result = _rescaled(sets, x, weights)
     if propagate:
         result = tuple(where(sets.total(gaps) > 0, np.nan, m) for m in result)
     return result, int(np.count_nonzero(gaps))
+
+
+def _as_floats(a: Real) -> Real:
+    """float64, laid out so that NumPy's inner loops are long."""
+    if a.ndim == 1 or min(length := a.shape[-1], a.size // max(length, 1)) >= _NARROW:
+        return np.asarray(a, float)
+    return np.asarray(a, float, "F" if length < _NARROW else "C")
 
 
 def _without(absent: Real, x: Real, weights: Real) -> tuple[Real, Real]:
@@ -167,36 +181,41 @@ def _without(absent: Real, x: Real, weights: Real) -> tuple[Real, Real]:
     return np.where(absent, 0.0, x), kept
 
 
-def _two_passes(sets: _Rows, x: Real, weights: Real) -> Moments:
-    """The second pass also measures the rounding error of the first."""
+def _centred(sets: _Rows, x: Real, weights: Real) -> Moments:
+    """Sum about an origin near the mean, and again about the mean if it was not."""
     if weights is None:
-        n, total = sets.count(x), sets.total(x)
+        n, mean = sets.count(x), sets.member(x)
+        divisor = nonzero(n)
     else:
-        n, total = sets.total(weights), sets.dot(weights, x)
-    divisor = n + (n == 0.0)
-    rough = total / divisor
-    deviations = sets.minus(x, rough)
-    weighted = deviations if weights is None else weights * deviations
-    error = sets.total(weighted) / divisor
-    raw = sets.dot(weighted, deviations)
-    squares = raw - n * error * error
-    squares *= squares > 1e-13 * raw  # identical values leave only rounding
-    mean = rough + error
-    return n, mean, error - (mean - rough), abs(squares)
+        n = sets.total(weights)
+        divisor = nonzero(n)
+        mean = sets.dot(weights, x) / divisor
+    for _ in range(2):
+        origin = mean
+        deviations = sets.minus(x, origin)
+        weighted = deviations if weights is None else weights * deviations
+        step = sets.total(weighted) / divisor
+        raw = sets.dot(weighted, deviations)
+        mean, squares = origin + step, raw - n * step * step
+        if not anywhere(squares < _CANCELLATION * raw):
+            break
+    else:  # identical values leave only rounding
+        squares = where(squares < 1e-13 * raw, 0.0, squares)
+    return n, mean, step - (mean - origin), squares
 
 
 def _in_range(result: Moments, weights: Real) -> bool:
-    n, _, _, squares = result
+    n, mean, _, squares = result
     if weights is not None and anywhere((n > 0) & (n < 1e-30)):
         return False  # products with such weights may have underflowed
-    return not anywhere(0.0 * (n + squares) != 0.0)
+    return not anywhere(0.0 * (n + mean + squares) != 0.0)
 
 
 def _rescaled(sets: _Rows, x: Real, weights: Real) -> Moments:
-    """`_two_passes` in units of each data set's largest value and weight."""
+    """`_centred` in units of each data set's largest value and weight."""
     x = np.where(weights > 0, x, 0.0)
     unit, mass = (np.frexp(sets.largest(abs(a)))[1] for a in (x, weights))
-    result = _two_passes(
+    result = _centred(
         sets, np.ldexp(x, -sets.spread(unit)), np.ldexp(weights, -sets.spread(mass))
     )
     return tuple(map(np.ldexp, result, (mass, unit, unit, mass + 2 * unit)))

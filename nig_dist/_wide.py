@@ -71,11 +71,26 @@ def where(condition: Real, a: Real, b: Real) -> Real:
     return np.float64(a if condition else b)
 
 
+def choose(condition: Real, a: tuple[Real, ...], b: tuple[Real, ...]) -> Any:
+    """`where` for several values at once, which selects nothing if it need not."""
+    if not anywhere(condition):
+        return b
+    if type(condition) is not np.ndarray or not anywhere(~condition):
+        return a
+    return [where(condition, *pair) for pair in zip(a, b, strict=True)]
+
+
 def anywhere(condition: Real) -> bool:
     """`numpy.any`, without its 3 µs of overhead."""
-    if isinstance(condition, np.ndarray):
+    if type(condition) is np.ndarray:
         return bool(np.count_nonzero(condition))
     return bool(condition)
+
+
+def nonzero(value: Real) -> Real:
+    """1 in place of 0, to divide by."""
+    zero = value == 0.0
+    return value + zero if anywhere(zero) else value
 
 
 def patch(

@@ -1,11 +1,11 @@
-"""A century of Nile floods: a posterior, its peak, and its total mass."""
+"""A century of Nile floods: a posterior, its total mass, and a change in 1899."""
 
 from pathlib import Path
 
 import numpy as np
 from scipy import integrate, stats
 
-from nig_dist import NormInvGam
+from nig_dist import NormInvGam, mean_difference
 
 data = Path(__file__).parents[1] / "data" / "nile.csv"
 year, flow = np.loadtxt(data, delimiter=",", skiprows=1, unpack=True)
@@ -31,3 +31,12 @@ s2 = np.linspace(8_000, 110_000, 2000)
 density = posterior.pdf(x[:, None], s2)
 mass = integrate.trapezoid(integrate.trapezoid(density, s2), x)
 print(f"Mass on a 2000 x 2000 grid: {mass:.9f}")
+
+early, late = flow[year < 1899], flow[year >= 1899]
+drop = mean_difference(prior.update(early), prior.update(late))
+low, high = drop.interval(0.95)
+print(f"Drop in the mean from 1899: {drop.mean():.0f} (95%: {low:.0f} to {high:.0f})")
+
+two_regimes = prior.log_evidence(early) + prior.log_evidence(late)
+factor = np.exp(two_regimes - prior.log_evidence(flow))
+print(f"Bayes factor for a change in 1899, against none: {factor:.1e}")
