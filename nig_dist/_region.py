@@ -146,28 +146,29 @@ def _extent(depth: Real, *parameters: Real) -> tuple[Real, ...]:
     return level, delta - reach, delta + reach, s2_lo, s2_hi
 
 
+def inner_depth(alpha: Real, confidence: Real) -> Real:
+    """A closed form that is exact as α grows, and too low by less than a third."""
+    return -np.log1p(-confidence) / alpha * (alpha + 1.5)
+
+
 @quiet
 def _depth(alpha: Real, confidence: Real) -> Real:
     """How far below the peak the log density is on the boundary."""
 
-    def guess(alpha: Real, confidence: Real) -> Real:
-        return -np.log1p(-confidence) / alpha * (alpha + 1.5)
-
     def miss(ratio: Real, alpha: Real, confidence: Real) -> Real:
         arrays = np.broadcast_arrays(
-            ratio * guess(alpha, confidence), alpha, confidence
+            ratio * inner_depth(alpha, confidence), alpha, confidence
         )
         depth, alpha, confidence = (a.ravel() for a in arrays)
         outside = confidence > 0.5  # match the smaller of the two masses
         wanted = np.where(outside, 1 - confidence, confidence)
         return (_mass(depth, alpha, outside) / wanted - 1).reshape(arrays[0].shape)
 
-    # The guess is exact as α grows, and never low by more than a factor of 1.5.
     limited = np.clip(alpha, 1e-12, 1e16), np.maximum(confidence, 1e-30)
     found = elementwise.find_root(
         miss, (0.9, 1.5), args=limited, tolerances={"xrtol": 1e-12}
     )
-    return np.minimum(found.x * guess(alpha, confidence), 0.5 * HUGE)
+    return np.minimum(found.x * inner_depth(alpha, confidence), 0.5 * HUGE)
 
 
 def _mass(depth: Real, alpha: Real, outside: Real) -> Real:

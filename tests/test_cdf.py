@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, stats
 
 from nig_dist import NormInvGam
+from nig_dist.strategies import distributions, points
 
 from . import reference
-from .strategies import distributions, points
 from .test_blocks import peak_memory
 
 inf, nan = np.inf, np.nan

@@ -7,8 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, special, stats
 
 from nig_dist import NormalStats, NormInvGam, mean_difference, prob_best, variance_ratio
-
-from .strategies import distributions
+from nig_dist.strategies import distributions
 
 A, B = NormInvGam(3, 2, 4, 1), NormInvGam(5, 2, 9, 0)
 

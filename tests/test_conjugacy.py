@@ -10,10 +10,10 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from nig_dist import NormalStats, NormInvGam
+from nig_dist.strategies import datasets, distributions, points
 
 from . import reference
 from .reference import parameters
-from .strategies import datasets, distributions, points
 
 DATA = Path(__file__).parents[1] / "docs" / "data"
 PRIOR = NormInvGam(3, 2, 1, 0)

@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, stats
 
 from nig_dist import NormInvGam
+from nig_dist.strategies import datasets, distributions, points
 
 from . import reference
-from .strategies import datasets, distributions, points
 
 NILE = (51, 1430798.3861386138, 101, 920.1485148514852)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import nig_dist
-from nig_dist import univariate
+from nig_dist import strategies, testing, univariate
 
 ROOT = Path(__file__).parents[1]
 
@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 def public_callables():
     for name in univariate.__all__:
         yield name, getattr(univariate, name)
-    for module in (nig_dist,):
+    for module in (nig_dist, strategies, testing):
         for name in module.__all__:
             value = getattr(module, name)
             yield name, value

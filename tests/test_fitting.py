@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from nig_dist import NormInvGam
+from nig_dist.strategies import distributions
 
 from .reference import parameters
-from .strategies import distributions
 from .sweeps import scipy_marginal
 
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from numpy.testing import assert_allclose
 
 from nig_dist import NormInvGam
+from nig_dist.strategies import distributions
 
 from . import reference
 from .reference import parameters
-from .strategies import distributions
 
 
 def test_known_entropy():

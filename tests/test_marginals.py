@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from nig_dist import NormInvGam
+from nig_dist.strategies import distributions, points
 
 from . import reference
-from .strategies import distributions, points
 from .sweeps import scipy_marginal
 
 KINDS = ["mean", "variance", "precision", "std"]

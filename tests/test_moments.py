@@ -7,8 +7,7 @@ from numpy.testing import assert_allclose, assert_equal
 from scipy import stats
 
 from nig_dist import NormInvGam
-
-from .strategies import distributions
+from nig_dist.strategies import distributions
 
 inf, nan = np.inf, np.nan
 

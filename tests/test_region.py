@@ -8,8 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from nig_dist import NormInvGam
-
-from .strategies import distributions
+from nig_dist.strategies import distributions
 
 
 @given(distributions(), st.floats(0.01, 0.999))

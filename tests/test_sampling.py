@@ -8,8 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy import stats
 
 from nig_dist import NormInvGam
-
-from .strategies import distributions
+from nig_dist.strategies import distributions
 
 LEVEL = 1e-7
 
