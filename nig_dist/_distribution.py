@@ -653,6 +653,45 @@ class NormInvGam(Constructors, Learning):
         dtype = np.result_type(1.0, self._dtype, other._dtype)
         return evaluate(_information.kl_divergence, *both, dtype=dtype)
 
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        confidence: ArrayLike | None = None,
+        color: Any = None,
+        label: str | None = None,
+    ) -> Any:
+        """Draw the density, with credible contours and the mode.
+
+        The window and the scales come from the distribution. This needs the `plot`
+        extra; `nig_dist.plotting` has more pictures.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default, that of a new figure. Several distributions can share one.
+        confidence : array_like, optional
+            The masses of the contours. By default 50%, 80% and 95%, or less if those
+            regions reach beyond the float range.
+        color : color, optional
+            By default, the next of five that suit colour-blind readers.
+        label : str, optional
+            Plain text for a legend.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> prior = NormInvGam(3, 2, 1, 0)
+        >>> ax = prior.plot(label="prior")
+        >>> ax = prior.update([1, 2, 3]).plot(ax, label="posterior")
+        """
+        from .plotting import plot_density  # late, as Matplotlib is an extra
+
+        return plot_density(self, ax, confidence=confidence, color=color, label=label)
+
     def to_scipy(self) -> Any:
         """SciPy's frozen `normal_inverse_gamma` with the same parameters and seed.
 

@@ -17,7 +17,7 @@ from ._region import inner_depth
 from ._special import excess, inverse_excess
 from ._wide import HUGE, Real, quiet
 
-STEPS = 1000  # an integer runs from −STEPS to STEPS
+STEPS = 127  # integers run to ±STEPS; over wider ranges Hypothesis favours small ones
 # A vague region reaches beyond the float range. Data stops where its squares fit.
 LARGEST_VARIANCE, LARGEST_FOR_DATA = 1e300, 1e200
 

@@ -114,7 +114,7 @@ class CredibleRegion:
         angle = np.linspace(0, 2 * np.pi, as_count(n, "n", least=3))
         angle[-1] = 0
         angle = angle.reshape(-1, *(1,) * self._depth.ndim)
-        x, s2 = evaluate(_boundary, angle, self._depth, *self.distribution._parameters)
+        x, s2 = evaluate(outline, angle, self._depth, *self.distribution._parameters)
         return x, s2
 
     def __repr__(self) -> str:
@@ -124,7 +124,8 @@ class CredibleRegion:
         return type(self), (self.distribution, self.confidence.tolist())
 
 
-def _boundary(angle: Real, depth: Real, alpha: Real, *others: Real) -> Any:
+def outline(angle: Real, depth: Real, alpha: Real, *others: Real) -> Any:
+    """The point at this angle on the contour so far below the peak."""
     cosine = np.cos(angle)
     t = inverse_excess(depth / (alpha + 1.5) * cosine * cosine, np.sign(cosine))
     z = np.sqrt(2.0 * depth) * np.sin(angle)

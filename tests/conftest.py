@@ -1,4 +1,8 @@
+import pytest
 from hypothesis import HealthCheck, settings
+from matplotlib import pyplot as plt
+
+plt.switch_backend("agg")
 
 # Seeded, and blind to the clock, so that a busy machine cannot change a verdict.
 settings.register_profile(
@@ -13,3 +17,9 @@ settings.register_profile(
     "thorough", settings.get_profile("seeded"), derandomize=False, max_examples=2000
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    plt.close("all")

@@ -4,11 +4,12 @@ import re
 import runpy
 from pathlib import Path
 
+import jupytext
 import numpy as np
 import pytest
 
 import nig_dist
-from nig_dist import strategies, testing, univariate
+from nig_dist import plotting, strategies, testing, univariate
 
 ROOT = Path(__file__).parents[1]
 
@@ -16,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 def public_callables():
     for name in univariate.__all__:
         yield name, getattr(univariate, name)
-    for module in (nig_dist, strategies, testing):
+    for module in (nig_dist, plotting, strategies, testing):
         for name in module.__all__:
             value = getattr(module, name)
             yield name, value
@@ -46,6 +47,8 @@ def test_the_nile_example(capsys, tmp_path, monkeypatch):
     assert "alpha=51.0, beta=1430798.38613861" in printed
     assert "Density there: 2.480455e-06" in printed
     assert "grid: 1.000000000" in printed
+    assert "Drop in the mean from 1899: 242" in printed
+    assert (tmp_path / "nile.png").stat().st_size > 10_000
 
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
@@ -73,3 +76,25 @@ def test_code_in_the_docs_runs_and_prints_what_the_page_shows(
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "page", sorted(ROOT.glob("docs/lessons/[0-9]*.md")), ids=lambda page: page.stem
+)
+def test_a_lesson_opens_as_a_notebook_with_its_solutions_folded(page):
+    cells = jupytext.read(page).cells
+    assert sum(cell.cell_type == "code" for cell in cells) >= 3
+    folded = [cell for cell in cells if "<details>" in cell.source]
+    assert 2 <= len(folded) <= 3
+    assert all(
+        "```python" in cell.source and "</details>" in cell.source for cell in folded
+    )
+
+
+def test_one_command_redraws_the_figures(tmp_path):
+    redraw = runpy.run_path(ROOT / "docs" / "draw_figures.py")["redraw"]
+    page = tmp_path / "page.md"
+    code = "import nig_dist\nnig_dist.NormInvGam().plot()\n"
+    page.write_text(f"```python\n{code}```\n\n![A picture](one.png)\n")
+    assert redraw(page) == [tmp_path / "one.png"]
+    assert (tmp_path / "one.png").read_bytes().startswith(b"\x89PNG")

@@ -40,3 +40,13 @@ print(f"Drop in the mean from 1899: {drop.mean():.0f} (95%: {low:.0f} to {high:.
 two_regimes = prior.log_evidence(early) + prior.log_evidence(late)
 factor = np.exp(two_regimes - prior.log_evidence(flow))
 print(f"Bayes factor for a change in 1899, against none: {factor:.1e}")
+
+try:
+    ax = prior.update(early).plot(label="1871 to 1898")
+except ImportError as error:
+    print(f"No picture: {error}")
+else:
+    prior.update(late).plot(ax, label="1899 to 1970")
+    ax.set_title("The Nile's mean flow and its variance")
+    ax.figure.savefig("nile.png", dpi=150)
+    print("Saved nile.png")

@@ -1,0 +1,19 @@
+"""Pictures of the distribution. They need the `plot` extra, which is Matplotlib.
+
+Each function draws on the `ax` or `fig` that it is given, or on a new figure, and
+returns it. None calls ``show()`` or changes a global style.
+"""
+
+from .._extras import needs
+
+with needs("plot"):
+    from ._explorer import explore
+    from ._figures import plot_density, plot_joint, plot_parameter_effects, plot_update
+
+__all__ = [
+    "explore",
+    "plot_density",
+    "plot_joint",
+    "plot_parameter_effects",
+    "plot_update",
+]

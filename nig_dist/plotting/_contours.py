@@ -1,0 +1,93 @@
+"""What to draw: the exact outlines of level sets, with no grid."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arguments import as_confidence
+from .._batch import require_distribution
+from .._blocks import evaluate
+from .._distribution import NormInvGam
+from .._region import outline
+from .._statistics import NormalStats
+from .._wide import Real, quiet
+
+_ANGLES = np.linspace(0, 2 * np.pi, 361)  # from the bottom, anticlockwise
+_SHADES = np.linspace(1, 0, 14, endpoint=False)  # as shares of the outermost depth
+_LIKELIHOODS = np.array([0.5, 0.2, 0.05])
+_LARGEST = 1e250  # Matplotlib's own arithmetic overflows not far beyond
+_FINEST = (
+    1e-13  # and it cannot show a narrower window than this, relative to its centre
+)
+
+
+class Contours(NamedTuple):
+    """Closed curves about a peak. Each is an array of rows (μ, σ²)."""
+
+    lines: Real  # the innermost first
+    words: list[str]
+    shades: Real
+    peak: tuple[float, float]
+    core: float  # the standard deviation of μ at the peak's σ²
+
+
+@quiet
+def of_distribution(
+    d: NormInvGam, confidence: Any = None, usual: tuple[float, ...] = (0.5, 0.8, 0.95)
+) -> Contours:
+    """Credible regions: by default the `usual` ones, or smaller if those are vast."""
+    require_drawable(d, "d")
+    alpha, beta, gamma, _ = d._parameters
+    if confidence is None:
+        room = np.log(_LARGEST * min(gamma, 1)) - np.log(beta / (alpha + 1.5))
+        most = -np.expm1(-0.8 * alpha * room)
+        confidence = usual
+        if 0 < most < usual[-1]:
+            unit = 10.0 ** math.floor(math.log10(most))
+            confidence = np.array([0.2, 0.5, 1]) * unit * (most // unit)
+    masses = np.unique(as_confidence(confidence, closed=False))
+    if not masses.size:
+        raise ValueError("confidence must hold at least one mass")
+    words = [f"{100 * mass:.6g}%" for mass in masses]
+    return _level_sets(d.credible_region(masses)._depth, words, *d._parameters)
+
+
+def of_likelihood(s: NormalStats, top: float) -> Contours:
+    """Shares of the likelihood's peak. With no peak, curves that reach σ² = `top`."""
+    if s.sum_squares > 0:  # it has the form of the density, with α + 3/2 = n/2
+        words = [f"{share:g}" for share in _LIKELIHOODS]
+        shape = 0.5 * s.n - 1.5, 0.5 * s.sum_squares, s.n, s.mean
+        return _level_sets(-np.log(_LIKELIHOODS), words, *shape)
+    # The likelihood is constant on (μ − m)² = σ²·log(c/σ²), whatever n is.
+    z = np.linspace(-3.5, 3.5, len(_ANGLES))
+    s2 = top * np.exp(-z * z - 6 * (1 - _SHADES[:, None]))
+    curves = np.stack([s.mean + z * np.sqrt(s2), s2], axis=-1)
+    return Contours(curves[:0], [], curves, (s.mean, math.nan), math.inf)
+
+
+def require_drawable(d: Any, name: str) -> None:
+    """Refuse anything but one valid distribution."""
+    require_distribution(d, name)
+    d._require_single("a plot")
+    d._require_valid("a plot")
+
+
+@quiet
+def _level_sets(depths: Real, words: list[str], *parameters: Real) -> Contours:
+    alpha, beta, gamma, delta = parameters
+    every = np.append(depths, depths[-1] * _SHADES)[:, None]
+    curves = np.stack(evaluate(outline, _ANGLES, every, *parameters), axis=-1)
+    curves[:, len(_ANGLES) // 2, 0] = delta  # sin π is not quite 0, and σ may be vast
+    outer, s2 = curves[len(depths) - 1], beta / (alpha + 1.5)
+    if not (abs(outer).max() < _LARGEST and s2 > 1 / _LARGEST):
+        raise ValueError(
+            "these contours lie too near the ends of the float range to draw: change "
+            "the units, or lower the confidence"
+        )
+    if (np.ptp(outer, axis=0) < _FINEST * abs(outer).max(axis=0)).any():
+        raise ValueError(
+            "these contours are too narrow to draw, for their distance from zero"
+        )
+    lines, shades = np.split(curves, [len(depths)])
+    return Contours(lines, words, shades, (delta, s2), np.sqrt(s2) / np.sqrt(gamma))

@@ -1,0 +1,265 @@
+"""The still pictures."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib import pyplot as plt
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from .._arguments import unmasked
+from .._distribution import NormInvGam
+from .._placing import rounded
+from .._statistics import NanPolicy, NormalStats
+from .._wide import Real
+from . import _contours, _scales
+from ._artists import BLUE, GREEN, GREY, RED, draw, fit, trace
+
+SYMBOLS = "αβγδ"
+_BASE = NormInvGam(1, 1, 1, 0)
+
+
+def canvas(fig: Figure | None, width: float, height: float) -> Figure:
+    """The given figure, or a new one of this size in inches."""
+    return (
+        plt.figure(figsize=(width, height), layout="constrained")
+        if fig is None
+        else fig
+    )
+
+
+def plot_density(
+    d: NormInvGam,
+    ax: Axes | None = None,
+    *,
+    confidence: ArrayLike | None = None,
+    color: Any = None,
+    label: str | None = None,
+) -> Axes:
+    """Draw the density, with credible contours and the mode; see `NormInvGam.plot`.
+
+    Examples
+    --------
+    >>> from nig_dist import plotting
+    >>> plotting.plot_density(NormInvGam()).get_xlabel()
+    'μ'
+    """
+    contours = _contours.of_distribution(d, confidence)
+    ax = canvas(None, 5.6, 4.2).subplots() if ax is None else ax
+    draw(ax, contours, color, label)
+    fit(ax)
+    return ax
+
+
+def plot_joint(d: NormInvGam, *, fig: Figure | None = None) -> Figure:
+    """Draw the density with its two marginals alongside.
+
+    The marginals are densities for each unit of length on the page, so equal areas
+    hold equal mass on a log axis too.
+
+    Parameters
+    ----------
+    d : NormInvGam
+        A single distribution.
+    fig : matplotlib.figure.Figure, optional
+        An empty figure to draw on.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from nig_dist import plotting
+    >>> len(plotting.plot_joint(NormInvGam(3, 2, 1, 0)).axes)
+    3
+    """
+    contours = _contours.of_distribution(d)
+    fig = canvas(fig, 6.4, 5.4)
+    grid = fig.add_gridspec(2, 2, width_ratios=(4.5, 1), height_ratios=(1, 4))
+    ax = fig.add_subplot(grid[1, 0])
+    top = fig.add_subplot(grid[0, 0], sharex=ax)
+    right = fig.add_subplot(grid[1, 1], sharey=ax)
+    draw(ax, contours)
+    fit(ax)
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    for k, (side, axis) in enumerate(((top, ax.xaxis), (right, ax.yaxis))):
+        scale = axis.get_transform()
+        low, high = scale.transform(axis.get_view_interval())
+        edges = scale.inverted().transform(np.linspace(low, high, 301))
+        mass = np.diff(d.marginal("variance" if k else "mean").cdf(edges))
+        places, height = 0.5 * (edges[1:] + edges[:-1]), mass / mass.max()
+        (side.fill_betweenx if k else side.fill_between)(
+            places, height, fc=BLUE, alpha=0.3
+        )
+        side.plot(*((height, places) if k else (places, height)), color=BLUE, lw=1.4)
+        side.set(**{"xlim" if k else "ylim": (0, 1.05)})
+        side.set_axis_off()
+    top.set_title(caption(d))
+    return fig
+
+
+def caption(d: NormInvGam) -> str:
+    """The parameters, for a title."""
+    pairs = zip(SYMBOLS, d._parameters, (4, 4, 4, 7), strict=True)
+    return ",  ".join(f"{s} = {v:.{n}g}" for s, v, n in pairs).replace("= -", "= −")
+
+
+def plot_parameter_effects(
+    base: NormInvGam = _BASE, *, fig: Figure | None = None
+) -> Figure:
+    """Draw a distribution, and then each parameter lower and higher, on shared axes.
+
+    This is the content of figure 3.6 in Prince's *Computer Vision*.
+
+    Parameters
+    ----------
+    base : NormInvGam, default (1, 1, 1, 0)
+        A single distribution. Its outer contour is dotted into every other panel.
+    fig : matplotlib.figure.Figure, optional
+        An empty figure to draw on.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from nig_dist import plotting
+    >>> print(*(ax.get_title() for ax in plotting.plot_parameter_effects().axes[1:3]))
+    α = 0.5 α = 2
+    """
+    _contours.require_drawable(base, "base")
+    # With larger regions, a heavy tail would dwarf every other effect.
+    exact = (1 - outside ** min(base.alpha, 1) for outside in (0.6, 0.25))
+    masses = tuple(rounded(mass, mass, 1) for mass in exact)
+    first = _contours.of_distribution(base, usual=masses)
+    # A sharp distribution would move far from the base if α or β were doubled.
+    step = min(1, rounded(size := 3 / math.sqrt(base.alpha), size, 0))
+    shift = rounded(3 * first.core, 3 * first.core, 0)
+    alpha, beta, gamma, delta = base._parameters
+    changes = [
+        (alpha / (1 + step), alpha * (1 + step)),
+        (beta / (1 + step), beta * (1 + step)),
+        (gamma / 4, gamma * 4),
+        (delta - shift, delta + shift),
+    ]
+    fig = canvas(fig, 12.5, 5.4)
+    grid = fig.add_gridspec(2, 5)
+    main = fig.add_subplot(grid[0, 0])
+    key = "Top row: lower.\nBottom row: higher.\nDotted: the base."
+    fig.text(0.12, 0.25, key, ha="center", va="center")
+    draw(main, first)
+    main.set_title("Base: " + caption(base).replace(",  γ", "\nγ"), size="medium")
+    for k, row in np.ndindex(4, 2):
+        ax = fig.add_subplot(grid[row, k + 1], sharex=main, sharey=main)
+        parameters = list(base._parameters)
+        parameters[k] = changes[k][row]
+        draw(ax, _contours.of_distribution(NormInvGam(*parameters), usual=masses))
+        trace(ax, first)
+        ax.set_title(caption(NormInvGam(*parameters)).split(",  ")[k])
+    for ax in fig.axes[-9:]:
+        fit(ax)
+        if abs(delta) > 300 * first.core:  # long numbers under narrow panels
+            ax.tick_params("x", labelrotation=30)
+        if ax is not main:
+            ax.label_outer()
+    return fig
+
+
+def plot_update(
+    prior: NormInvGam,
+    data: ArrayLike,
+    *,
+    nan_policy: NanPolicy = "raise",
+    fig: Figure | None = None,
+) -> Figure:
+    """Draw the prior, the likelihood, the posterior, and the predictive over the data.
+
+    Parameters
+    ----------
+    prior : NormInvGam
+        A single distribution.
+    data : array_like
+        One flat data set.
+    nan_policy : {"raise", "omit"}
+        What to do about missing values.
+    fig : matplotlib.figure.Figure, optional
+        An empty figure to draw on.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from nig_dist import plotting
+    >>> fig = plotting.plot_update(NormInvGam(3, 2, 1, 0), [1.2, 0.4, 2.5, 1.9])
+    >>> fig.axes[0].get_title()
+    'Prior'
+    """
+    _contours.require_drawable(prior, "prior")
+    s = NormalStats.from_data(data, nan_policy=nan_policy)
+    if s.shape or not s.n > 0:
+        raise ValueError(f"data must be one flat set of values, got {s!r:.80}")
+    values = np.atleast_1d(unmasked(data, "data")).astype(float)
+    posterior = prior.update(s)
+    before, after = map(_contours.of_distribution, (prior, posterior))
+    likelihood = _contours.of_likelihood(s, after.lines[-1][:, 1].max())
+
+    fig = canvas(fig, 10, 7)
+    (first, second), (third, fourth) = fig.subplots(2, 2)
+    second.sharex(third)
+    second.sharey(third)
+    draw(first, before, RED)
+    draw(second, likelihood, GREEN)
+    draw(third, after, BLUE)
+    for ax in (first, second):
+        trace(ax, after, BLUE)
+    for ax in (first, second, third):
+        fit(ax, after)
+    first.set_title("Prior")
+    second.set_title(
+        "Likelihood ÷ its peak" if likelihood.words else "Likelihood: no peak"
+    )
+    third.set_title(f"Posterior (its {after.words[-1]} is dotted above)")
+    _draw_predictive(fourth, prior, posterior, values[~np.isnan(values)])
+    return fig
+
+
+def _draw_predictive(
+    ax: Axes, prior: NormInvGam, posterior: NormInvGam, values: Real
+) -> None:
+    after = posterior.predictive()
+    reach = 2.6 * (after.ppf(0.9) - posterior.delta)
+    low = min(posterior.delta - reach, values.min() - reach / 10)
+    high = max(posterior.delta + reach, values.max() + reach / 10)
+    y = np.union1d(
+        np.linspace(low, high, 300), posterior.delta + reach * np.linspace(-1, 1, 200)
+    )
+    if values.size < 30 or not np.ptp(values):
+        where = ax.get_xaxis_transform()
+        rug = np.unique(values)
+        ax.plot(
+            rug,
+            0 * rug + 0.03,
+            "|",
+            color="black",
+            ms=12,
+            transform=where,
+            label="data",
+        )
+    else:
+        bins = min(int(1.3 * math.sqrt(values.size)), 60)
+        ax.hist(values, bins, density=True, color=GREY, alpha=0.3, label="data")
+    ax.plot(
+        y, np.exp(prior.predictive_logpdf(y)), color=RED, ls="dashed", label="prior"
+    )
+    ax.plot(y, after.pdf(y), color=BLUE, label="posterior")
+    ax.set(xlim=(low, high), ylim=(0, 1.15 * ax.get_ylim()[1]), title="Predictive")
+    ax.set(xlabel="a new value", ylabel="density")
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(frameon=False, fontsize="small", ncols=3, loc="upper center")
+    _scales.plain(ax.xaxis, y)

@@ -1,0 +1,156 @@
+import itertools
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+from matplotlib import pyplot as plt
+from matplotlib.backend_bases import MouseEvent
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from nig_dist import NormInvGam, plotting
+
+SHAPES = [
+    (1, 1, 1, 0),
+    (0.5, 1, 1, 0),
+    (0.05, 1, 1, 0),
+    (1e-3, 1e-3, 1e-3, 5),
+    (5e5, 3.2e9, 1e6, 299792),
+    (1e15, 1e7, 1e9, -3),
+    (3, 1e-120, 2, 0),
+]
+D = NormInvGam(3, 2, 1, 0)
+
+
+def contours(ax):
+    return [line.get_xydata() for line in ax.lines if len(line.get_xdata()) > 1]
+
+
+def peaks(ax):
+    return [line.get_xydata()[0] for line in ax.lines if len(line.get_xdata()) == 1]
+
+
+def assert_tidy(fig):
+    """No two pieces of text overlap, and none leaves the figure."""
+    fig.canvas.draw()
+    texts = list(fig.texts)
+    for ax in fig.axes:
+        texts += [ax.title, *ax.texts]
+        for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
+            low, high = axis.get_view_interval()
+            ticks = zip(axis.get_majorticklocs(), axis.get_ticklabels(), strict=False)
+            shown = [label for at, label in ticks if low <= at <= high]
+            texts += [axis.label, *(t for t in shown if not t.get_rotation())]
+    boxes = [
+        (t, t.get_window_extent()) for t in texts if t.get_visible() and t.get_text()
+    ]
+    pairs = itertools.combinations(boxes, 2)
+    assert [(a, b) for (a, p), (b, q) in pairs if p.overlaps(q)] == []
+    assert [t for t, box in boxes if fig.bbox.count_contains(box.corners()) < 4] == []
+
+
+@pytest.mark.parametrize("given", SHAPES)
+def test_contours_hold_their_labelled_mass_and_fill_the_window(given):
+    # 4.5 points is over 5.6 standard errors: a false alarm less than once in 1e6.
+    d = NormInvGam(*given)
+    ax = d.plot()
+    assert_tidy(ax.figure)
+    draws = np.clip(np.transpose(d.rvs(4000, rng=0)), -1e300, 1e300)
+    on_page = (ax.transScale + ax.transLimits).transform
+    assert [text.get_visible() for text in ax.texts] == [True] * 3
+    for curve, text in zip(contours(ax), ax.texts[::-1], strict=True):
+        with np.errstate(all="ignore"):
+            inside = Path(on_page(curve)).contains_points(on_page(draws))
+        assert abs(100 * inside.mean() - float(text.get_text()[:-1])) < 4.5
+    outer = on_page(contours(ax)[-1])
+    assert 0 < outer.min() < outer.max() < 1
+    assert (np.ptp(outer, axis=0) > 0.8).all()
+    assert_allclose(peaks(ax), [(given[3], 2 * given[1] / (2 * given[0] + 3))])
+    assert (ax.get_xlabel()[0], ax.get_ylabel()) == ("μ", "σ²")
+
+
+@pytest.mark.parametrize("given", SHAPES[::2])
+@pytest.mark.parametrize(
+    "picture", [plotting.plot_joint, plotting.plot_parameter_effects]
+)
+def test_figures_are_tidy(picture, given):
+    assert_tidy(picture(NormInvGam(*given)))
+
+
+def test_each_panel_changes_one_parameter_on_shared_axes():
+    axes = plotting.plot_parameter_effects().axes
+    modes = [(0, 0.4), (0, 0.5), (0, 2 / 7), (0, 0.2), (0, 0.8), (0, 0.4), (0, 0.4)]
+    assert_allclose([peaks(ax)[0] for ax in axes], [*modes, (-2, 0.4), (2, 0.4)])
+    assert len({(ax.get_xlim(), ax.get_ylim()) for ax in axes}) == 1
+
+
+@pytest.mark.parametrize("n", [1, 2, 9, 500])
+def test_an_update(n):
+    data = np.random.default_rng(n).normal(4, 2, n)
+    fig = plotting.plot_update(D, [*data, None], nan_policy="omit")
+    assert_tidy(fig)
+    _, likelihood, posterior, _ = fig.axes
+    assert_allclose(peaks(posterior)[0][0], data.sum() / (n + 1))
+    if n > 1:
+        x, s2 = contours(likelihood)[0].T
+        log_l = stats.norm.logpdf(data[:, None], x, np.sqrt(s2)).sum(axis=0)
+        peak = stats.norm.logpdf(data, data.mean(), data.std()).sum()
+        assert_allclose(np.exp(log_l - peak), 0.5)
+
+
+def test_two_share_an_axes_and_labels_stay_text():
+    ax = D.plot(label=r"$\bad{$")
+    assert NormInvGam(40, 900, 50, 30).plot(ax, label="_other") is ax
+    assert_tidy(ax.figure)
+    assert len(ax.get_legend().get_texts()) == 2
+    assert ax.get_xlim()[0] < -2 < 31 < ax.get_xlim()[1]
+    assert len({(line.get_color(), line.get_linestyle()) for line in ax.lines}) == 2
+
+
+def test_a_given_figure_is_used_and_nothing_global_changes():
+    before = dict(mpl.rcParams)
+    for picture in (
+        plotting.plot_joint,
+        plotting.plot_parameter_effects,
+        plotting.explore,
+    ):
+        fig = Figure()
+        assert picture(D, fig=fig) is fig
+    assert plt.get_fignums() == []
+    assert dict(mpl.rcParams) == before
+
+
+def test_moving_the_sliders():
+    fig = plotting.explore(D)
+    ax, count = fig.axes[0], len(fig.axes[0].get_children())
+    for name, value in {"alpha": 0.3, "beta": 9, "gamma": 4, "delta": 2}.items():
+        fig.sliders[name].set_val(value)
+    assert_allclose(peaks(ax), [(2, 5)])
+    assert_tidy(fig)
+    slider = fig.sliders["alpha"]
+    pixel = slider.ax.transAxes.transform((0.75, 0.5))
+    for action in ("button_press_event", "button_release_event"):
+        fig.canvas.callbacks.process(action, MouseEvent(action, fig.canvas, *pixel, 1))
+    assert_allclose(slider.val, 3 * np.sqrt(10), 0.02)
+    assert_allclose(peaks(ax), [(2, 9 / (slider.val + 1.5))])
+    assert len(ax.get_children()) == count
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (NormInvGam([1, 2]).plot, "single distribution"),
+        (lambda: plotting.explore(NormInvGam([1, 2])), "single distribution"),
+        (lambda: plotting.plot_update(D, []), "data must be"),
+        (lambda: plotting.plot_update(D, [[1, 2]]), "data must be"),
+        (lambda: D.plot(confidence=95), "confidence"),
+        (lambda: NormInvGam(1e-3).plot(confidence=0.95), "float range"),
+        (NormInvGam(delta=1e20).plot, "too narrow"),
+    ],
+)
+def test_what_cannot_be_drawn_opens_no_figure(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+    assert plt.get_fignums() == []
