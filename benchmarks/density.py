@@ -1,5 +1,7 @@
 """The calls that SciPy's `normal_inverse_gamma` has too."""
 
+import importlib.util
+
 import numpy as np
 from scipy import stats
 
@@ -24,6 +26,37 @@ def density(name, x, s2, target=1, given=GIVEN, method="logpdf"):
     )
 
 
+def by_jax(x, s2):
+    """Jitted float64 peers, with their inputs already on the device."""
+    import jax
+    from jax import numpy as jnp
+
+    jax.config.update("jax_enable_x64", True)
+    mu, lmbda, a, b = GIVEN
+    points, key = (jnp.asarray(x), jnp.asarray(s2)), jax.random.key(0)
+
+    def logpdf(x, s2):
+        constant = (
+            jnp.log(lmbda / (2 * jnp.pi)) / 2 + a * jnp.log(b) - jax.lax.lgamma(a)
+        )
+        return constant - (a + 1.5) * jnp.log(s2) - (b + lmbda / 2 * (x - mu) ** 2) / s2
+
+    def rvs(key):
+        first, second = jax.random.split(key)
+        s2 = b / jax.random.gamma(first, a, (300_000,))
+        return mu + jnp.sqrt(s2 / lmbda) * jax.random.normal(second, s2.shape), s2
+
+    def peer(function, *arguments):
+        compiled = jax.jit(function)
+        return {"jitted JAX": lambda: jax.block_until_ready(compiled(*arguments))}
+
+    return {
+        "logpdf": peer(logpdf, *points),
+        "pdf": peer(lambda *p: jnp.exp(logpdf(*p)), *points),
+        "rvs": peer(rvs, key),
+    }
+
+
 def cases(rng):
     d = normal_inverse_gamma(*GIVEN)
     yield density("scalar", 0.3, 1.2, 10)
@@ -31,8 +64,11 @@ def cases(rng):
     yield density("100 points", *d.rvs(100, rng), 3)
     yield density("1e4 points", *d.rvs(10_000, rng), 5)
     x, s2 = d.rvs(3_000_000, rng)
-    yield density("3e6 points", x, s2, 12)
-    yield density("3e6 points", x, s2, 9, method="pdf")
+    jitted = by_jax(x, s2) if importlib.util.find_spec("jax") else {}
+    for method, target in (("logpdf", 12), ("pdf", 9)):
+        yield density("3e6 points", x, s2, target, method=method).beside(
+            jitted.get(method)
+        )
     grid = np.linspace(-4, 4, 600)[:, None], np.linspace(0.05, 6, 500)
     yield density("600 × 500 grid", *grid, 5, method="pdf")
 
@@ -43,6 +79,10 @@ def cases(rng):
         ("logpdf, 7e5 parameter sets", lambda f: f.logpdf(*points, *sets), 1),
         ("logpdf, scalar", lambda f: f.logpdf(0.3, 1.2, *GIVEN), 2),
         ("pdf, 3e6 points", lambda f: f.pdf(x, s2, *GIVEN), 1),
+        ("logpdf, 100 points", lambda f: f.logpdf(x[:100], s2[:100], *GIVEN), 1),
+        ("logpdf, 100 parameter sets", lambda f: f.logpdf(0.3, 1.2, *sets[:, :100]), 1),
+        ("call, to freeze", lambda f: f(*GIVEN), 1),
+        ("call, then one logpdf", lambda f: f(*GIVEN).logpdf(0.3, 1.2), 1),
         ("mean, scalar", lambda f: f.mean(*GIVEN), 1),
         ("var, 7e5 parameter sets", lambda f: f.var(*sets), 1),
         ("rvs, one draw", lambda f: f.rvs(*GIVEN), 1),
@@ -52,8 +92,15 @@ def cases(rng):
     legacy = np.random.RandomState(0)
     yield against_scipy("rvs, one draw", lambda d: d.rvs(random_state=rng), 50)
     yield against_scipy("rvs, 1e4", lambda d: d.rvs(10_000, rng))
-    yield against_scipy("rvs, 3e5, Generator", lambda d: d.rvs(300_000, rng), 12)
+    draws = against_scipy("rvs, 3e5, Generator", lambda d: d.rvs(300_000, rng), 12)
+    yield draws.beside(jitted.get("rvs"))
     yield against_scipy("rvs, 3e5, RandomState", lambda d: d.rvs(300_000, legacy), 7)
     yield against_scipy("mean, scalar", lambda d: d.mean())
     yield against_scipy("var, scalar", lambda d: d.var())
     yield against_scipy("mean, 7e5 parameter sets", lambda d: d.mean(), given=sets)
+    yield against_scipy(
+        "var, 100 parameter sets", lambda d: d.var(), given=sets[:, :100]
+    )
+    yield against_scipy(
+        "rvs, 1e5 parameter sets", lambda d: d.rvs(None, rng), given=sets[:, :100_000]
+    )

@@ -6,13 +6,15 @@ import platform
 import numpy as np
 import scipy
 
-from . import density, learning, summaries
+from . import density, forms, learning, scaling, summaries
 from .timing import row
 
 SECTIONS = {
     "Density and draws": density.cases,
+    "Other forms of input": forms.cases,
     "Probabilities, summaries and fitting": summaries.cases,
     "Learning from data": learning.cases,
+    "Ten times the size": scaling.cases,
 }
 
 

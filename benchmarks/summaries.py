@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import integrate, special, stats
+from scipy import integrate, optimize, special, stats
 
 from nig_dist import NormInvGam
 
@@ -102,3 +102,84 @@ def cases(rng):
             for method, at in (("logpdf", y), ("cdf", y), ("ppf", p), ("rvs", size)):
                 calls = getattr(ours, method), "SciPy", getattr(theirs, method)
                 yield pair(f'marginal("{which}").{method}, {label}', *calls, at)
+    yield from by_hand(rng)
+
+
+def by_hand(rng):
+    """The remaining methods, beside the NumPy or SciPy that a user would write."""
+    d, (t, variance) = NormInvGam(A, B, G, D), marginals()
+    x, s2 = d.rvs(200_000, rng)
+
+    def from_uniform(u, v):
+        s2 = variance.ppf(v)
+        return D + special.ndtri(u) * np.sqrt(s2 / G), s2
+
+    def region_by_draws():
+        return np.quantile(d.logpdf(*d.rvs(100_000, rng)), 0.05)
+
+    def expect(func):
+        def integrand(x, s2):
+            return func(x, s2) * d.pdf(x, s2)
+
+        return integrate.dblquad(integrand, 0, np.inf, -np.inf, np.inf)
+
+    def from_intervals(mean, std):
+        def miss(a):
+            return (
+                np.divide(*special.gammaincinv(a, [0.95, 0.05]))
+                - (std[1] / std[0]) ** 2
+            )
+
+        a = optimize.brentq(miss, 0.1, 1e3)
+        return a, special.gammaincinv(a, 0.95), stats.t.ppf(0.95, 2 * a)
+
+    beliefs = (160, 180), (5, 15)
+    for name, ours, peer, theirs, *arguments in [
+        (
+            "marginal, to freeze",
+            lambda: d.marginal(1),
+            "SciPy",
+            lambda: stats.invgamma(A, scale=B),
+        ),
+        (
+            "conditional, to freeze",
+            lambda: d.conditional(s2=2),
+            "SciPy",
+            lambda: stats.norm(D, 1.1),
+        ),
+        ("median", d.median, "SciPy", lambda: (t.median(), variance.median())),
+        ("moment", lambda: d.moment(0, 2), "SciPy", lambda: variance.moment(2)),
+        ("entropy", d.entropy, "SciPy", variance.entropy),
+        (
+            "from_uniform, 2e5",
+            d.from_uniform,
+            "SciPy",
+            from_uniform,
+            *rng.random((2, x.size)),
+        ),
+        (
+            "standardize, 2e5",
+            d.standardize,
+            "NumPy",
+            lambda x, s2: ((x - D) * np.sqrt(G / s2), B / s2),
+            x,
+            s2,
+        ),
+        (
+            "credible_region",
+            d.credible_region,
+            "1e5 draws (two digits)",
+            region_by_draws,
+        ),
+        ("expect", d.expect, "dblquad", expect, lambda x, s2: np.cos(x) / s2),
+        (
+            "from_intervals",
+            NormInvGam.from_intervals,
+            "brentq",
+            from_intervals,
+            *beliefs,
+        ),
+    ]:
+        yield pair(
+            name, ours, peer, theirs, *arguments, target=1 if peer == "SciPy" else None
+        )

@@ -17,6 +17,10 @@ class Case:
     # The least ratio wanted to the first peer.
     target: float | None = None
 
+    def beside(self, peers):
+        self.peers |= peers or {}
+        return self
+
 
 def best_times(calls, budget=1.0):
     """Seconds a call: the best of up to 25 rounds, after one to warm up."""
@@ -57,7 +61,7 @@ def duration(seconds):
 def row(case):
     """A Markdown row for the case, and whether it met its target."""
     with np.errstate(all="ignore"):  # the peers overflow
-        ours, *theirs = best_times([case.ours, *case.peers.values()], budget=2.0)
+        ours, *theirs = best_times([case.ours, *case.peers.values()], budget=1.0)
     ratios = [seconds / ours for seconds in theirs]
     listed = ", ".join(
         f"{ratio:.1f}× {peer}" for ratio, peer in zip(ratios, case.peers, strict=True)

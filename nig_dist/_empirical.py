@@ -18,6 +18,7 @@ from ._wide import Real, quiet
 _EDGE = 1e-8  # α and γ stop at 1e8 times a group's size
 _REACH = 300.0  # the logs of the parameters stay this near those of the data
 _COLLAPSED = 40.0  # β this far below every group's spread, in logs, is on its way to 0
+_LARGEST = 1e150  # of the data, in its own units
 _FEW = 100  # with fewer groups than this, the evidence may have several peaks
 _RESTARTS = 8
 
@@ -60,9 +61,13 @@ def _fit_prior(
             "spread within groups cannot be told from that between them"
         )
     # Work in units of the typical spread, so that the user's do not matter.
-    unit = np.exp(np.mean(np.log(squares[varied]) - np.log(n[varied])))
+    unit = np.exp(0.5 * np.mean(np.log(squares[varied]) - np.log(n[varied])))
     origin = np.median(mean)
-    mean, squares = ((mean - origin) + error) / np.sqrt(unit), squares / unit
+    mean, squares = ((mean - origin) + error) / unit, squares / unit / unit
+    if not max(abs(mean).max() ** 2, squares.max(), n.max()) < _LARGEST:
+        raise ValueError(
+            "these groups are too many orders of magnitude apart to fit in floats"
+        )
     peak, notes = _Groups(n, mean, squares).best(), []
     if peak is None and (ties := ~varied & (n > 1)).any():
         # Ties have infinite density under σ² = 0, and enough of them pull β there.
@@ -72,7 +77,7 @@ def _fit_prior(
             "fit_prior found no maximum of the evidence for these groups"
         )
     alpha, beta, gamma, delta = peak.parameters
-    parameters = alpha, beta * unit, gamma, origin + delta * np.sqrt(unit)
+    parameters = alpha, beta * unit * unit, gamma, origin + delta * unit
     return parameters, notes + peak.notes
 
 
@@ -110,6 +115,8 @@ class _Groups:
         for attempt in range(_RESTARTS):
             # Steps of about one standard error of a single group suit the optimiser.
             steps = self._steps(point)
+            if not (np.isfinite(steps) & (steps > 0)).all():
+                return None
             if attempt:
                 value, slope = self._evidence(point)
                 blocked = ((point <= low) & (slope < 0)) | (point >= high)
@@ -118,7 +125,8 @@ class _Groups:
 
             def loss(move: Real, point: Real = point, steps: Real = steps) -> Any:
                 value, slope = self._evidence(point + steps * move)
-                return -value, -slope * steps
+                usable = np.isfinite([value, *slope, *move]).all()
+                return (-value, -slope * steps) if usable else (1e300, np.zeros(4))
 
             bounds = optimize.Bounds((low - point) / steps, (high - point) / steps)
             move = optimize.minimize(

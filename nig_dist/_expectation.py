@@ -28,7 +28,9 @@ _NO_LIMIT = (
 @quiet
 def expect(func: Callable[[Any, Any], Any], *parameters: Real) -> float:
     """E[func(μ, σ²)] under one distribution."""
-    alpha, delta = parameters[0], parameters[3]
+    # Below this α, all but 1e-277 of the mass is at infinity anyway.
+    alpha, delta = np.maximum(parameters[0], 1e-280), parameters[3]
+    parameters = alpha, *parameters[1:]
     law = LogGamma(alpha)
     # Rounding μ and σ² to floats is noise that no refinement removes.
     coarseness = abs(delta) / evaluate(mean_scale, *parameters) + np.sqrt(alpha)

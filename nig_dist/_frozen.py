@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from . import univariate
 from ._arguments import GLOBAL_RANDOM_STATE, RandomSource, broadcast_shape, finite
@@ -76,7 +75,7 @@ def conditional(d: Batch, x: Any, s2: Any) -> Any:
         s2 = finite(s2, "s2", positive=True)
         broadcast_shape({"s2": s2.shape, "parameters": d.shape})
         scale = evaluate(lambda s2, gamma: np.sqrt(s2 / gamma), s2, d.gamma)
-        return freeze(stats.norm, d._source, loc=d.delta, scale=scale)
+        return freeze(generator(univariate.Normal), d._source, loc=d.delta, scale=scale)
 
     def widened(x: Real, alpha: Real, beta: Real, gamma: Real, delta: Real) -> Real:
         return beta + 0.5 * gamma * (x - delta) * (x - delta)

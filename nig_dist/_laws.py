@@ -19,6 +19,7 @@ from ._wide import Real, anywhere, patch, select, where
 LOWER, UPPER = -1, 1
 # e^-600 is far above underflow, and so small that a density there is a pure power.
 _DEEP = 600.0
+_LEAST = 1e-300  # SciPy's functions fail at subnormal shapes
 
 
 class Law(ABC):
@@ -86,7 +87,7 @@ class LogGamma(Law):
         (a,) = self.shapes
         root = np.exp(0.5 * t)  # exp(t) itself may overflow when a is tiny
         tail = special.gammainc if side == LOWER else special.gammaincc
-        return tail(a, a * root * root)
+        return tail(np.maximum(a, _LEAST), a * root * root)
 
     def scipy_quantile(self, p: Real, side: int) -> Real:
         (a,) = self.shapes
@@ -131,6 +132,9 @@ class LogRatio(Law):
     def scipy_tail(self, t: Real, side: int) -> Real:
         a, b = self._capped(side)
         odds = ranged(lambda a, b: np.log(a / b), a, b) - side * t
+        if anywhere(np.minimum(a, b) < _LEAST):  # only their ratio matters if both are
+            lift = np.maximum(1e-200 / (a + b), 1)
+            a, b = np.maximum(a * lift, _LEAST), np.maximum(b * lift, _LEAST)
         # Close to 1, the argument is better given by its complement.
         flip = odds > 4
         w = special.expit(where(flip, -odds, odds))

@@ -195,8 +195,40 @@ class Student(Symmetric):
         return _sampling.draw(source, size, (*shapes, loc, scale), transform)[0]
 
 
+class Normal(Family):
+    """The normal. SciPy's overflows, with a warning, on the way to far tails."""
+
+    def logpdf(self, x: Real, loc: Real, scale: Real, *shapes: Real) -> Real:
+        z = (x - loc) / scale
+        return -0.5 * z * z - (np.log(scale) + 0.5 * LOG_2PI)
+
+    def log_tail(
+        self, x: Real, loc: Real, scale: Real, *shapes: Real, side: int
+    ) -> Real:
+        return special.log_ndtr(side * (loc - x) / scale)
+
+    def tail(self, x: Real, loc: Real, scale: Real, *shapes: Real, side: int) -> Real:
+        return special.ndtr(side * (loc - x) / scale)
+
+    def quantile(
+        self, p: Real, loc: Real, scale: Real, *shapes: Real, side: int
+    ) -> Real:
+        return loc - side * scale * special.ndtri(p)
+
+    def draw(
+        self,
+        source: RandomSource,
+        size: tuple[int, ...],
+        loc: Real,
+        scale: Real,
+        *shapes: Real,
+    ) -> Real:
+        z = np.float64(source.standard_normal(size or None))
+        return evaluate(lambda z, loc, scale: loc + z * scale, z, loc, scale)
+
+
 _HALF = np.float64(0.5)
-STUDENT = Student()
+NORMAL, STUDENT = Normal(), Student()
 PRECISION, VARIANCE, STD = Positive(1), Positive(-1), Positive(-2)
 
 

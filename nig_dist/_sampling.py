@@ -12,6 +12,7 @@ from ._wide import TINY, Real, anywhere, where, widen
 
 # Part of the random stream: changing it changes what a seed gives for large sizes.
 _DRAWS_PER_STREAM = 2**15
+_BOOST_BELOW = 1e-4  # for smaller α, X can leave even the range of `Wide`
 
 
 def draw(
@@ -63,4 +64,10 @@ def draw(
 
 def draw_log_gamma(source: RandomSource, size: tuple[int, ...], alpha: Real) -> Real:
     """Draws of log(X/α)."""
-    return draw(source, size, [alpha], lambda z, big_x, a: (np.log(big_x / a),))[0]
+    if not anywhere(alpha < _BOOST_BELOW):
+        return draw(source, size, [alpha], lambda z, big_x, a: (np.log(big_x / a),))[0]
+    # X is a Gamma(α + 1) draw times exp(−depth/α), for an exponential depth.
+    boosted = draw_log_gamma(source, size, alpha + 1) + np.log1p(alpha) - np.log(alpha)
+    return boosted - source.standard_exponential(size or None) / np.maximum(
+        alpha, 1e-300
+    )

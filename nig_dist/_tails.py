@@ -77,7 +77,7 @@ def log_mass(law: Law, t: Real, side: int) -> Real:
     for end in (LOWER, UPPER):
         beyond = end * t > end * law.edge(end)[0]
         result = patch(result, beyond, partial(_power_law, side=side, end=end), law, t)
-    return result
+    return np.minimum(result, 0.0)
 
 
 def _nearly_normal(law: Law, t: Real, side: int) -> Real:

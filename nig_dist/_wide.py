@@ -140,7 +140,8 @@ def _log(a: Wide) -> Wide:
 
 
 def _exp(a: Wide) -> Wide:
-    value = narrow(a)
+    # A finite power stays finite and above 0, however far out of range.
+    value = np.where(np.isinf(a.mantissa), a.mantissa, np.clip(narrow(a), -1e7, 1e7))
     shift = np.where(abs(value) > 708, np.clip(value / _LOG_2, -(2**24), 2**24), 0)
     shift = shift.astype(np.int32)
     return Wide(np.exp(value - shift * _LOG_2), shift)

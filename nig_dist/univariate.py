@@ -35,9 +35,11 @@ __all__ = [
     "Gamma",
     "InverseGamma",
     "InverseRootGamma",
+    "Normal",
     "StudentT",
 ]
 
+_Normal: Any = type(stats.norm)
 _T: Any = type(stats.t)
 _F: Any = type(stats.f)
 _Gamma: Any = type(stats.gamma)
@@ -122,6 +124,21 @@ class _Accurate:
     @quiet
     def stats(self, *args: Any, **kwds: Any) -> Any:
         return super().stats(*args, **kwds)  # type: ignore[misc]
+
+
+class Normal(_Accurate, _Normal):
+    """`scipy.stats.norm`: the law of μ, given σ².
+
+    Examples
+    --------
+    >>> print(NormInvGam().conditional(s2=1).pdf(1e200))
+    0.0
+    """
+
+    _family, _name, _lowest = _marginals.NORMAL, "norm", -np.inf
+
+    def _unpack(self, loc: Any = 0, scale: Any = 1) -> tuple[Any, ...]:
+        return loc, scale
 
 
 class StudentT(_Accurate, _T):

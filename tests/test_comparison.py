@@ -111,3 +111,11 @@ def test_bad_rivals_are_named():
     )
     with pytest.raises(ValueError, match=r"labels.*differ"):
         variance_ratio(first, second)
+
+
+def test_draws_of_a_ratio_of_very_vague_variances():
+    # Six standard errors: a false alarm less than once in 1e6.
+    draws = variance_ratio(NormInvGam(1e-9), NormInvGam(3e-9)).rvs(10_000, 0)
+    assert_allclose(
+        [np.mean(draws == np.inf), np.mean(draws == 0)], [0.75, 0.25], atol=0.026
+    )

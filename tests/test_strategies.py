@@ -8,13 +8,7 @@ from hypothesis.extra.numpy import array_shapes
 from nig_dist import NormInvGam
 from nig_dist.strategies import datasets, distributions, parameters, points
 
-POSITIVE = st.floats(0, exclude_min=True, allow_infinity=False)
-ANY = distributions(
-    alpha=POSITIVE,
-    beta=POSITIVE,
-    gamma=POSITIVE,
-    delta=st.floats(allow_nan=False, allow_infinity=False),
-)
+from .test_fuzz import ANY
 
 
 @given(distributions(regime="extreme"), st.floats(0.001, 0.999999), st.data())
