@@ -66,17 +66,20 @@ def as_array(value: Any, name: str) -> Any:
         if not uniform and all(dtype.kind in "fiub" for dtype in dtypes):
             return value.to_numpy(float, na_value=np.nan)  # not by way of objects
     try:
-        if isinstance(value, list | tuple) and _holds_masks(value):
-            return np.ma.stack([as_array(item, name) for item in value])
+        if isinstance(value, list | tuple):
+            kinds = set(map(type, value))
+            if kinds == {float}:
+                return np.fromiter(value, FLOAT64, len(value))
+            if _holds_masks(value, kinds):
+                return np.ma.stack([as_array(item, name) for item in value])
         return np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} must be a rectangular array: {error}") from None
 
 
-def _holds_masks(items: list[Any] | tuple[Any, ...]) -> bool:
-    kinds = set(map(type, items))
+def _holds_masks(items: Any, kinds: set[type]) -> bool:
     if kinds and kinds <= {list, tuple}:
-        return any(map(_holds_masks, items))
+        return any(_holds_masks(row, set(map(type, row))) for row in items)
     return any(issubclass(kind, np.ma.MaskedArray) for kind in kinds)
 
 
@@ -104,6 +107,10 @@ def within(array: Real, low: float, high: float) -> bool:
     """Whether every element lies strictly between the bounds; NaN does not."""
     if not array.ndim:
         return low < float(array) < high
+    if 0 < array.size < 2000:  # these start several times faster than `min` and `max`
+        return bool(
+            low < array.item(array.argmin()) and array.item(array.argmax()) < high
+        )
     return not array.size or (low < float(array.min()) and float(array.max()) < high)
 
 

@@ -76,8 +76,9 @@ class Batch:
             return self
         arrays = [unmasked(v, name) for name, v in zip(SCIPY_NAMES, given, strict=True)]
         self._note_dtypes(given, arrays)
-        self._adopt([a.astype(FLOAT64, copy=copy) for a in arrays], SCIPY_NAMES)
-        if not all_valid(self._parameters):
+        arrays = [a.astype(FLOAT64, copy=copy) for a in arrays]
+        self._adopt(arrays, SCIPY_NAMES)
+        if not all_valid(arrays):
             valid = which_valid(self._parameters)
             self._adopt([np.where(valid, a, np.nan) for a in self._parameters])
         return self
@@ -285,7 +286,7 @@ def read_only(array: Real, shape: tuple[int, ...]) -> Real:
     if not shape:
         return array[()]
     view = array.view() if array.shape == shape else np.broadcast_to(array, shape)
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

@@ -11,7 +11,7 @@ from ._arguments import as_real, finite, require, require_same_index
 from ._blocks import BLOCK, evaluate, map_blocks, ranged
 from ._laws import LOWER, UPPER, LogGamma, LogRatio
 from ._special import stirling_slope
-from ._wide import Real, quiet
+from ._wide import Real, anywhere, quiet
 
 
 def read_draws(x: Any, s2: Any) -> tuple[Real, Real]:
@@ -20,7 +20,7 @@ def read_draws(x: Any, s2: Any) -> tuple[Real, Real]:
     x, s2 = as_real(x, "x"), as_real(s2, "s2")
     if x.shape != s2.shape:
         raise ValueError(f"x and s2 must have one shape, got {x.shape} and {s2.shape}")
-    if np.ma.is_masked(x) or np.ma.is_masked(s2):
+    if any(np.ma.isMaskedArray(a) and a.mask.any() for a in (x, s2)):
         if x.ndim != 1:
             raise ValueError(
                 "masked x and s2 must be one-dimensional: fit one at a time"
@@ -31,7 +31,7 @@ def read_draws(x: Any, s2: Any) -> tuple[Real, Real]:
     if len(x) < 2:
         raise ValueError(f"fit needs at least 2 draws of x and s2, got {len(x)}")
     for name, draws in (("x", x), ("s2", s2)):
-        if (draws[0] == draws[1]).any() and (draws == draws[0]).all(axis=0).any():
+        if anywhere(draws[0] == draws[1]) and (draws == draws[0]).all(axis=0).any():
             raise ValueError(
                 f"all draws of {name} are identical, so the likelihood has no maximum"
             )
@@ -49,16 +49,16 @@ def fit(x: Real, s2: Real) -> tuple[Real, Real, Real, Real]:
             part = slice(number * rows, (number + 1) * rows)
             draws = (np.asarray(a[part], float) for a in (x, s2))
             return ranged(
-                lambda *a: tuple(v.sum(axis=0) / n for v in kernel(*a)),
+                lambda *a: tuple([v.sum(0) / n for v in kernel(*a)]),
                 *draws,
                 *constants,
             )
 
-        return np.sum(map_blocks(block, -(-n // rows)), axis=0)
+        return np.add.reduce(map_blocks(block, -(-n // rows)))
 
     # Measure from the most precise draw, so that the units do not matter.
-    best = s2.argmin(axis=0, keepdims=True)
-    origin, unit = (np.take_along_axis(a, best, 0)[0].astype(float) for a in (x, s2))
+    best = s2.argmin(axis=0), *np.indices(x.shape[1:], sparse=True)
+    origin, unit = np.float64(x[best]), np.float64(s2[best])
 
     def first(x: Real, s2: Real, origin: Real, unit: Real) -> tuple[Real, Real]:
         weight = unit / s2

@@ -72,6 +72,7 @@ def factorize(by: Any) -> tuple[Real, Real]:
         if high - low < by.size and high < 2**63:
             labels = (low + np.arange(high - low + 1)).astype(by.dtype)
             return np.subtract(numbers, low, dtype=np.int64), labels
+        return _sparse_integers(numbers)
     if hasattr(by, "factorize"):
         if by.dtype.name == "category":
             codes, found = getattr(by, "array", by).codes, by.dtype.categories
@@ -90,6 +91,19 @@ def factorize(by: Any) -> tuple[Real, Real]:
         codes = np.where(missing, -1, np.cumsum(~missing) - 1)[codes]
         labels = labels[~missing]
     return codes, _plain(labels.tolist()) if labels.dtype == object else labels
+
+
+def _sparse_integers(by: Real) -> tuple[Real, Real]:
+    """Look most labels up by a remainder: `np.unique` spends longer on its inverse."""
+    ordered = np.sort(by)
+    labels = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    size = min(32 * len(labels), by.size, np.iinfo(by.dtype).max) | 1
+    table = np.zeros(size, np.intp)
+    table[labels % size] = np.arange(len(labels))
+    codes = table[by % size]
+    clashes = np.flatnonzero(labels.take(codes) != by)
+    codes[clashes] = np.searchsorted(labels, by[clashes])
+    return codes, labels
 
 
 def _by_hashing(by: Real) -> tuple[Real, dict[Any, int]]:

@@ -113,7 +113,7 @@ def _invert(law: Law, p: Real, side: int) -> Real:
     t = law.scipy_quantile(where(usual, p, np.nan), side)
     usual = (law.edge(LOWER)[0] < t) & (t < law.edge(UPPER)[0])
     t = where(p == 0, side * np.inf, t)
-    return patch(t, ~usual & (p > 0) & (size > 0), partial(_solve, side=side), law, p)
+    return patch(t, ~usual & (p > 0) & (size >= 0), partial(_solve, side=side), law, p)
 
 
 def _solve(law: Law, p: Real, side: int) -> Real:

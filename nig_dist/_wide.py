@@ -28,7 +28,9 @@ class Wide(NDArrayOperatorsMixin):
 
     def __init__(self, value: Real, exponent: Real = 0) -> None:
         self.mantissa, shift = np.frexp(value)
-        self.exponent = np.where(value == 0, _EXPONENT_OF_ZERO, shift + exponent)
+        self.exponent = shift + exponent
+        if anywhere(zero := value == 0):  # `np.where` is slow on scattered zeros
+            self.exponent += zero * (_EXPONENT_OF_ZERO - self.exponent)
 
     @quiet
     def __array_ufunc__(
@@ -38,6 +40,8 @@ class Wide(NDArrayOperatorsMixin):
         if ufunc in _RULES:
             return _RULES[ufunc](*map(widen, inputs))
         if ufunc in _COMPARISONS:
+            if inputs[0] is inputs[1]:  # a test for NaN
+                return ufunc(self.mantissa, self.mantissa)
             return ufunc(*_aligned(*map(widen, inputs))[:2])
         return ufunc(*map(narrow, inputs))
 
@@ -135,7 +139,7 @@ def _add(a: Wide, b: Wide) -> Wide:
 
 
 def _log(a: Wide) -> Wide:
-    shift = np.where(abs(a.exponent) > 1021, a.exponent, 0)
+    shift = a.exponent * (abs(a.exponent) > 1021)
     return Wide(np.log(np.ldexp(a.mantissa, a.exponent - shift)) + shift * _LOG_2)
 
 
