@@ -1,4 +1,4 @@
-"""Each method's worst error against mpmath, beside SciPy's: python -m benchmarks.accuracy.
+"""Worst errors against mpmath, beside SciPy's: python -m benchmarks.accuracy.
 
 It also redraws docs/figures/accuracy.png.
 """

@@ -120,7 +120,7 @@ def from_intervals(
     width = evaluate(lambda lo, hi: 2.0 * np.log1p((hi - lo) / lo), sd_lo, sd_hi)
 
     def miss(log_alpha: Real, p: Real, width: Real) -> Real:
-        law = LogGamma(np.exp(log_alpha))
+        law = LogGamma(np.exp(np.clip(log_alpha, -700, 700)))
         spread = _tails.quantile(law, p, UPPER) - _tails.quantile(law, p, LOWER)
         return np.log(np.fmin(spread, 1e4) / width)
 

@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from . import _calibration, _sampler_check, strategies
+from . import strategies
 from ._batch import NAMES, require_distribution
 from ._distribution import NormInvGam
 from ._extras import needs
-from ._regimes import REGIMES, Regime
-from ._trial import Trial, numbers
+from ._kit import calibration, sampler
+from ._kit.regimes import REGIMES, Regime
+from ._kit.trial import Trial, numbers
 from ._wide import Real
 
 with needs("testing"):
@@ -180,7 +181,7 @@ def check_sampler(f: Callable[..., Any], *, regime: Regime = "typical") -> None:
     >>> testing.check_sampler(mine)
     """
     _require_regime(regime)
-    _sampler_check.check(f, REGIMES[regime])
+    sampler.check(f, REGIMES[regime])
 
 
 def check_calibration(f: Callable[..., Any], prior: NormInvGam) -> None:
@@ -215,7 +216,7 @@ def check_calibration(f: Callable[..., Any], prior: NormInvGam) -> None:
     require_distribution(prior, "prior")
     prior._require_single("check_calibration")
     prior._require_valid("check_calibration")
-    _calibration.check(f, prior._trusted(prior._parameters))
+    calibration.check(f, prior._trusted(prior._parameters))
 
 
 def _require_regime(regime: Any) -> None:

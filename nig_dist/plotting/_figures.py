@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._arguments import unmasked
 from .._distribution import NormInvGam
-from .._placing import rounded
+from .._kit.placing import rounded
 from .._statistics import NanPolicy, NormalStats
 from .._wide import Real
 from . import _contours, _scales

@@ -17,12 +17,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from ._distribution import NormInvGam
-from ._placing import rounded
-from ._sampler_check import FALSE_ALARMS
-from ._statistics import NormalStats
-from ._trial import Seeded, Trial
-from ._wide import Real
+from .._distribution import NormInvGam
+from .._statistics import NormalStats
+from .._wide import Real
+from .placing import rounded
+from .sampler import FALSE_ALARMS
+from .trial import Seeded, Trial
 
 _SIMULATIONS, _DRAWS = 300, 100
 _SLACK = 0.01  # a probability may be off by this much, as after a short warm-up

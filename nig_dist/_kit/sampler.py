@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from ._batch import NAMES
-from ._distribution import NormInvGam
-from ._regimes import Ranges
-from ._trial import Seeded, Trial
-from ._wide import Real, quiet
+from .._batch import NAMES
+from .._distribution import NormInvGam
+from .._wide import Real, quiet
+from .regimes import Ranges
+from .trial import Seeded, Trial
 
 FALSE_ALARMS = 1e-6
 _BASE = (1.0, 1.0, 1.0, 0.0)

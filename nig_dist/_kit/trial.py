@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import unmasked
-from ._wide import Real
+from .._arguments import unmasked
+from .._wide import Real
 
 
 @dataclass(frozen=True)

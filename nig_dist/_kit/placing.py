@@ -9,13 +9,13 @@ import math
 import numpy as np
 from scipy import special
 
-from ._blocks import evaluate
-from ._distribution import NormInvGam
-from ._laws import LOWER
-from ._marginals import from_standard_log
-from ._region import inner_depth
-from ._special import excess, inverse_excess
-from ._wide import HUGE, Real, quiet
+from .._blocks import evaluate
+from .._distribution import NormInvGam
+from .._laws import LOWER
+from .._marginals import from_standard_log
+from .._region import inner_depth
+from .._special import excess, inverse_excess
+from .._wide import HUGE, Real, quiet
 
 STEPS = 127  # integers run to ±STEPS; over wider ranges Hypothesis favours small ones
 # A vague region reaches beyond the float range. Data stops where its squares fit.

@@ -1,0 +1,1 @@
+"""The parts of `strategies` and `testing` that need no Hypothesis."""
