@@ -206,8 +206,14 @@ def _t(d):
         return height * (1 + (x - centre) ** 2 / spread) ** (-a - 0.5)
 
     def cdf(x):
-        w = 1 / (1 + (x - centre) ** 2 / spread)
-        outer = mp.betainc(a, 0.5, 0, w, regularized=True) / 2
+        q = (x - centre) ** 2 / spread
+        if a < 2000:
+            outer = mp.betainc(a, 0.5, 0, 1 / (1 + q), regularized=True) / 2
+        elif a * mp.log1p(q) > 80:  # negligible, and slow to converge
+            outer = 0
+        else:
+            with mp.extradps(40):
+                outer = (1 - mp.betainc(0.5, a, 0, q / (1 + q), regularized=True)) / 2
         return outer if x < centre else 1 - outer
 
     return pdf, cdf, centre, mp.sqrt(spread / (2 * a + 1))
@@ -238,7 +244,7 @@ def _over_the_line(f, peaks, alpha):
 
 def mean_difference(y, a, b):
     """pdf and cdf of μa − μb, by convolution."""
-    with mp.workdps(25 + int(np.log10(1 + abs(y)))):
+    with mp.workdps(32 + int(np.log10(1 + abs(y)))):
         pdf_a, cdf_a, centre_a, width_a = _t(a)
         pdf_b, _, centre_b, width_b = _t(b)
         peaks = [(centre_a - y, width_a), (centre_b, width_b)]

@@ -234,7 +234,7 @@ def rivals(rng, alpha, count):
 
 
 def differences(rng, count):
-    for alpha in np.logspace(-1.5, 3, count):
+    for alpha in np.logspace(-1.5, 10, count):
         a, b = rivals(rng, alpha, 2)
         ours, p = mean_difference(a, b), 10 ** -rng.uniform(0.4, 8)
         y = ours.ppf(p)
@@ -263,10 +263,10 @@ def ratios(rng, count):
 
 
 def contests(rng, count):
-    for alpha in np.logspace(-2, 3, count):
+    for alpha in np.logspace(-2, 10, count):
         batch = rivals(rng, alpha, 3)
-        exact = reference.prob_best(batch, 0)
-        yield "prob_best", alpha, error(prob_best(batch)[0], exact, 1), None
+        exact = reference.prob_best(batch, 1)
+        yield "prob_best", alpha, error(prob_best(batch)[1], exact, 1), None
 
 
 # sweep: the number of distributions in the tests

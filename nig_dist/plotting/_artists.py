@@ -8,6 +8,7 @@ from matplotlib import patheffects
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
@@ -36,12 +37,14 @@ class _Label(Text):
     It chooses when drawn, since the window and the figure's size can still change.
     """
 
-    def __init__(self, words: str, curve: Real, peak: _Peak) -> None:
+    def __init__(self, words: str, curve: Real, color: Any) -> None:
         top = len(curve) // 2
         x, s2 = curve[top]
         super().__init__(x, s2, words, ha="center", va="center", size="small")
         self.set(path_effects=_HALO, zorder=4, in_layout=False)
-        self._curve, self._peak = curve, peak
+        red, green, blue = 0.65 * np.array(to_rgb(color))  # darker, to be legible
+        self.set_color((red, green, blue))
+        self._curve = curve
         self._order = np.argsort(abs(np.arange(len(curve)) - top + 0.1))
 
     def draw(self, renderer: Any) -> None:
@@ -62,7 +65,8 @@ class _Label(Text):
                 box = other.get_window_extent(renderer)
                 free &= clear_of(box.min + box.size / 2, box.size / 2)
         # Of the free places, the best is one that no neighbouring contour crosses.
-        others = [c[::3] for c in self._peak.contours.lines if (c != self._curve).any()]
+        curves = [c for peak in _peaks(ax) for c in peak.contours.lines]
+        others = [c[::2] for c in curves if (c != self._curve).any()]
         score = free * (1 + (clear_of(to_pixels(np.vstack(others))) if others else 0))
         self.set_position(self._curve[self._order[score.argmax()]])
         self.set_visible(bool(free.any()))
@@ -91,7 +95,8 @@ def draw(
     peak.set(label=peak.name, mfc="white", zorder=3)
     ax.add_line(peak)
     labels = [
-        _Label(*pair, peak) for pair in zip(contours.words, contours.lines, strict=True)
+        _Label(*pair, color)
+        for pair in zip(contours.words, contours.lines, strict=True)
     ]
     for text in reversed(labels):  # the outermost has first choice
         ax.add_artist(text)
