@@ -206,8 +206,10 @@ def _centred(sets: _Rows, x: Real, weights: Real) -> Moments:
 
 def _in_range(result: Moments, weights: Real) -> bool:
     n, mean, _, squares = result
-    if weights is not None and anywhere((n > 0) & (n < 1e-30)):
-        return False  # products with such weights may have underflowed
+    if weights is not None and anywhere(light := (n > 0) & (n < 1)):
+        tiny = (n < 1e-30) | (n * abs(mean) < 1e-290)
+        if anywhere(light & tiny):
+            return False  # products with the weights may have underflowed
     return not anywhere(0.0 * (n + mean + squares) != 0.0)
 
 

@@ -189,6 +189,7 @@ def _mass(depth: Real, alpha: Real, outside: Real) -> Real:
 
         edges = np.minimum(np.outer(1 / np.sqrt(depth), [0, 6, np.inf]), 1)
         beyond = _tails.tail(LogGamma(alpha), end + shift, side)
-        return integrate(integrand, edges, 1e-10) + where(outside, beyond, 0.0)
+        within = integrate(integrand, edges, 1e-10, atol=1e-300)  # subnormals are noise
+        return within + where(outside, beyond, 0.0)
 
     return half(LOWER) + half(UPPER)

@@ -165,6 +165,12 @@ def test_extreme_weights(weight):
     assert_allclose([s.n, s.mean], [3 * weight, float(mp.fsum(x) / 3)], 1e-15)
 
 
+@pytest.mark.parametrize(("unit", "weight"), [(1e-300, 1e-20), (5e-324, 0.008)])
+def test_small_weights_on_tiny_data(unit, weight):
+    s = NormalStats.from_data(np.array([1, 2, 6]) * unit, weights=weight)
+    assert_allclose(s.mean, 3 * unit, 1e-15)
+
+
 def test_predictive_is_a_frozen_t_that_shares_the_seed():
     d = NormInvGam([3, 4], 2, 1, 0, seed=1).update([1, 2, 3])
     frozen = pickle.loads(pickle.dumps(d.predictive()))

@@ -136,7 +136,8 @@ def test_learning(d, rows, weighted):
     if s is None:
         return
     assert s.sum_squares >= 0
-    assert not rows or between(s.mean, data.min(), data.max())
+    rounding = len(rows) * 5e-324
+    assert not rows or between(s.mean, data.min() - rounding, data.max() + rounding)
     assert between(d.log_evidence(s))
     if posterior := beyond_floats(d.update, s):
         assert NormInvGam(*parameters(posterior)).beta >= d.beta

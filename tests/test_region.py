@@ -53,3 +53,12 @@ def test_a_batch_agrees_with_its_members_and_pickles():
 def test_confidence_lies_strictly_between_zero_and_one(confidence):
     with pytest.raises(ValueError, match="confidence must be strictly between"):
         NormInvGam().credible_region(confidence)
+
+
+def test_a_confidence_next_to_one():
+    # Near α = 0.08, the mass beside the region's upper half is a subnormal float.
+    alpha, outside = np.linspace(0.07, 0.09, 41), 2.0**-53
+    region = NormInvGam(alpha).credible_region(1 - outside)
+    # Nearly all the mass outside lies above the region's top.
+    above = stats.invgamma.sf(region.bounds[1][1], alpha)
+    assert np.all((0.9 * outside < above) & (above < outside))
