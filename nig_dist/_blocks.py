@@ -153,7 +153,7 @@ def _in_blocks(
 ) -> Any:
     arrays = [a[(None,) * (len(shape) - a.ndim)] if a.ndim else a for a in arguments]
     # Walk the largest argument in its memory order.
-    fortran = np.isfortran(max(arrays, key=np.size))
+    fortran = max(arrays, key=np.size).flags.fnc
     if fortran:
         arrays, shape = [a.T for a in arrays], shape[::-1]
     tiles = Tiles(shape, block)
