@@ -100,6 +100,20 @@ def moment(i: int, loc: Real, scale: Real, a: Real, b: Real, ratio: Real) -> Rea
     return where(missing, np.nan if i % 2 else np.inf, total)
 
 
+@quiet
+def entropy(a: float, b: float, ratio: float) -> float:
+    """The entropy at scale 1, as an integral over log y², which cannot overflow."""
+    lightest = min(a, b, 1.0)
+
+    def integrand(square: Real, _: Real) -> Real:
+        log_density = _log_mixture(_log_density, square, a, b, ratio)
+        return -log_density * np.exp(log_density + 0.5 * square)
+
+    above = np.geomspace(1, 40 / lightest, 12)
+    below = np.geomspace(1, 60 - np.log(lightest), 5)
+    return float(integrate(integrand, np.r_[-below[::-1], above][None], 1e-9)[0])
+
+
 def _log_shares(log_odds: Real) -> tuple[Real, Real]:
     return -np.logaddexp(0, -log_odds), -np.logaddexp(0, log_odds)
 

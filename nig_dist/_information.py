@@ -31,6 +31,17 @@ def entropy_of_standard_deviation(alpha: Real) -> Real:
     return shape - np.log(2.0 * alpha) + 0.5 * LOG_2PI
 
 
+def entropy_of_ratio(a: Real, b: Real) -> Real:
+    """The entropy of F(2a, 2b): that of log F, plus E[log F]."""
+
+    def of_log_gamma(alpha: Real) -> Real:
+        small = stirling(alpha) - stirling_slope(alpha)
+        return small + 0.5 * (1.0 + LOG_2PI - np.log(alpha))
+
+    of_log = of_log_gamma(a) + of_log_gamma(b) - of_log_gamma(a + b)
+    return of_log + _log_minus_digamma(b) - _log_minus_digamma(a)
+
+
 def kl_divergence(
     alpha: Real,
     beta: Real,

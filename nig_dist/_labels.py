@@ -145,7 +145,9 @@ def order(labels: Real) -> Real:
     try:
         return np.array(sorted(range(len(items)), key=items.__getitem__), np.intp)
     except TypeError as error:
-        raise TypeError(f"labels must be of one kind, to be sorted: {error}") from None
+        raise TypeError(
+            f"labels must be of one kind that can be sorted: {error}"
+        ) from None
 
 
 def union(first: Real, second: Real) -> tuple[Real, Real, Real]:

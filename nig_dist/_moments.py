@@ -2,8 +2,13 @@
 
 import numpy as np
 
-from ._special import excess, log_rising, stirling
+from ._special import excess, log_rising, polynomial, stirling
 from ._wide import Real, anywhere, where
+
+# √α times σ's skewness and α times its kurtosis, as series in 1/α. The direct forms
+# lose a factor of α and α² to cancellation.
+_SKEWNESS = (5 / 2, 81 / 32, 3627 / 1024, 85113 / 16384, 8053767 / 1048576)
+_KURTOSIS = (12, 459 / 16, 4149 / 64, 144387 / 1024, 1223685 / 4096)
 
 
 def _unless(missing: Real, substitute: Real, value: Real) -> Real:
@@ -79,9 +84,13 @@ def of_standard_deviation(alpha: Real) -> tuple[Real, Real, Real, Real]:
     mean, var = variance_power(0.5, alpha, 1.0), -np.expm1(log_share) / b
     third = mean * (0.5 / (b * (b - 0.5)) - 2.0 * var)
     fourth = ((1.5 - b) / (b * b * (b - 1.0)) + 4.0 * var) / (b - 0.5)
+    skewness, kurtosis = third / (var * np.sqrt(var)), fourth / (var * var) - 6.0
+    large, inverse = alpha > 300, 1.0 / alpha
+    skewness = where(large, polynomial(_SKEWNESS, inverse) / np.sqrt(alpha), skewness)
+    kurtosis = where(large, polynomial(_KURTOSIS, inverse) / alpha, kurtosis)
     return (
         mean,
         _unless(alpha <= 1, np.inf, var),
-        _unless(alpha <= 1.5, np.nan, third / (var * np.sqrt(var))),
-        _unless(alpha <= 2, np.nan, fourth / (var * var) - 6.0),
+        _unless(alpha <= 1.5, np.nan, skewness),
+        _unless(alpha <= 2, np.nan, kurtosis),
     )

@@ -22,7 +22,8 @@ _CURVATURE = tuple(-(2 * k + 2) * c for k, c in enumerate(_SLOPE))
 _EXCESS = tuple(1 / math.factorial(k) for k in range(2, 8))
 
 
-def _polynomial(coefficients: Sequence[float], x: Real) -> Real:
+def polynomial(coefficients: Sequence[float], x: Real) -> Real:
+    """Horner's rule, in place; the constant term comes first."""
     total = coefficients[-1] * x
     for coefficient in coefficients[-2:0:-1]:
         total += coefficient
@@ -37,7 +38,7 @@ def _by_size(a: Real, direct: Callable[[Real], Real], series: Sequence[float]) -
     if not anywhere(large):
         return direct(a)
     inverse = 1.0 / a
-    total = _polynomial(series, inverse * inverse)
+    total = polynomial(series, inverse * inverse)
     total *= inverse
     if isinstance(a, Wide):
         return where(large, total, direct(a))
@@ -82,7 +83,7 @@ def excess(t: Real, series_below: float = 0.01) -> Real:
 
 
 def _excess_series(t: Real) -> Real:
-    return t * t * _polynomial(_EXCESS, t)
+    return t * t * polynomial(_EXCESS, t)
 
 
 @quiet

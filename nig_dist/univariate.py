@@ -1,20 +1,21 @@
 """The `scipy.stats` distributions behind marginals, conditionals and comparisons.
 
-Each is SciPy's own distribution with its density, tails, quantiles and draws made
-right at extreme shapes. The overrides are of the public methods, because SciPy
-applies `scale` outside the private ones, where it can overflow.
+Each is SciPy's own distribution with its density, tails, quantiles, draws and
+expectations made right at extreme shapes and scales. The overrides are of the public
+methods, because SciPy applies `scale` outside the private ones, where it can overflow.
 
 You get frozen instances from `NormInvGam.marginal` and its kin. Pickles of those
 name the classes here.
 """
 
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import stats
 
-from . import _difference, _information, _marginals, _moments
+from . import _difference, _expectation, _information, _marginals, _moments
 from ._arguments import (
     Floats,
     as_count,
@@ -45,6 +46,8 @@ _F: Any = type(stats.f)
 _Gamma: Any = type(stats.gamma)
 _InverseGamma: Any = type(stats.invgamma)
 _Continuous: Any = stats.rv_continuous
+# SciPy's `expect` hands these to `quad`. Ours needs no such help.
+_QUAD_HINTS = {"epsabs", "epsrel", "limit"}
 
 
 class _Accurate:
@@ -55,6 +58,7 @@ class _Accurate:
     _lowest: ClassVar[float] = 0.0
     _block: ClassVar[int] = BLOCK // 8  # a tail costs a hundred times a density
     _density_block: ClassVar[int] = BLOCK
+    numargs: int
     random_state: Any
 
     def __init__(self, **options: Any) -> None:
@@ -124,6 +128,40 @@ class _Accurate:
     @quiet
     def stats(self, *args: Any, **kwds: Any) -> Any:
         return super().stats(*args, **kwds)  # type: ignore[misc]
+
+    @quiet
+    def std(self, *args: Any, **kwds: Any) -> Floats:
+        _, scale, *_ = self._operands(args, kwds)
+        shapes = {name: kwds[name] for name in kwds.keys() - {"loc", "scale"}}
+        variance = self.stats(*args[: self.numargs], **shapes, moments="v")
+        return scale * np.sqrt(variance)
+
+    def expect(
+        self,
+        func: Callable[[Any], Any] | None = None,
+        args: tuple[float, ...] = (),
+        loc: float = 0,
+        scale: float = 1,
+        lb: float | None = None,
+        ub: float | None = None,
+        conditional: bool = False,
+        *,
+        points: Iterable[float] = (),
+        **kwds: Any,
+    ) -> Floats:
+        if unknown := sorted(kwds.keys() - _QUAD_HINTS):
+            raise TypeError(f"expect does not take {', '.join(unknown)}")
+        frozen = self(*args, loc=loc, scale=scale)  # type: ignore[operator]
+        if shape := np.shape(frozen.support()[0]):
+            raise ValueError(f"expect needs one distribution, got a batch of {shape}")
+        low = -np.inf if lb is None else float(lb)
+        high = np.inf if ub is None else float(ub)
+        if np.isnan([low, high, frozen.support()[0]]).any():
+            return np.float64(np.nan)
+        func = np.positive if func is None else func
+        return np.float64(
+            _expectation.expect_marginal(func, frozen, low, high, conditional, points)
+        )
 
 
 class Normal(_Accurate, _Normal):
@@ -233,6 +271,9 @@ class F(_Accurate, _F):
     def _unpack(self, dfn: Any, dfd: Any, loc: Any = 0, scale: Any = 1) -> Any:
         return loc, scale, np.divide(dfn, 2), np.divide(dfd, 2)
 
+    def _entropy(self, dfn: Real, dfd: Real) -> Real:
+        return evaluate(_information.entropy_of_ratio, *np.divide([dfn, dfd], 2))
+
 
 class BehrensFisher(_Accurate, _Continuous):
     """The difference of two independent t variables: the law of a gap between means.
@@ -263,6 +304,9 @@ class BehrensFisher(_Accurate, _Continuous):
             self.moment(i, dfa, dfb, ratio) for i in range(1, 5)
         )
         return mean, var + mean, third, fourth / (var * var) - 3
+
+    def _entropy(self, dfa: float, dfb: float, ratio: float) -> float:
+        return _difference.entropy(dfa / 2, dfb / 2, ratio)
 
     def moment(self, order: int, *args: Any, **kwds: Any) -> Floats:
         kernel = partial(_difference.moment, as_count(order, "order"))

@@ -1,5 +1,6 @@
 import pickle
 
+import mpmath as mp
 import numpy as np
 import pytest
 from hypothesis import given
@@ -119,3 +120,24 @@ def test_draws_of_a_ratio_of_very_vague_variances():
     assert_allclose(
         [np.mean(draws == np.inf), np.mean(draws == 0)], [0.75, 0.25], atol=0.026
     )
+
+
+@pytest.mark.parametrize("alpha", [1e-3, 0.5, 30, 1e8, 1e15])
+def test_the_entropy_of_a_ratio(alpha):
+    with mp.workdps(60):
+        a, b = mp.mpf(alpha), mp.mpf(3 * alpha)
+        exact = mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(a + b)
+        exact += (a + b) * mp.psi(0, a + b) - (a + 1) * mp.psi(0, a)
+        exact -= (b - 1) * mp.psi(0, b)
+    ratio = variance_ratio(NormInvGam(alpha), NormInvGam(3 * alpha))
+    assert_allclose(ratio.entropy(), float(exact), 1e-12)
+
+
+def test_the_entropy_of_a_difference():
+    def entropy(alpha, other, scale):
+        return mean_difference(with_scale(alpha, 1), with_scale(other, scale)).entropy()
+
+    assert_allclose(entropy(0.5, 0.5, 2), stats.cauchy.entropy(scale=3), 1e-9)
+    assert_allclose(entropy(1e12, 1e12, 2), stats.norm.entropy(scale=5**0.5), 1e-9)
+    alpha = np.array([1e-3, 0.02, 4])  # the second term is next to nothing
+    assert_allclose(entropy(alpha, 50, 1e-9), stats.t.entropy(2 * alpha), 1e-9)

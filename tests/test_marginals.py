@@ -97,13 +97,21 @@ def test_the_density_of_the_precision_at_zero():
     assert_allclose(marginal.pdf(0), [np.inf, 3, 0])
 
 
-def test_the_standard_deviation_of_a_sharp_posterior_has_its_spread():
-    with mp.workdps(80):
-        a = mp.mpf(1e12)
-        exact = mp.sqrt(a / (a - 1) - a * mp.rf(a, -0.5) ** 2)
-    assert_allclose(
-        NormInvGam(1e12, 1e12).marginal("std").std(), float(exact), rtol=1e-12
-    )
+@pytest.mark.parametrize("alpha", [2.5, 299, 301, 1e6, 1e12])
+def test_the_standard_deviation_keeps_its_spread_and_shape(alpha):
+    with mp.workdps(100):
+        m1, m2, m3, m4 = (mp.rf(alpha, -mp.mpf(k) / 2) for k in range(1, 5))
+        var = m2 - m1**2
+        skewness = (m3 - 3 * m1 * m2 + 2 * m1**3) / var**1.5
+        kurtosis = (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / var**2 - 3
+    marginal = NormInvGam(alpha).marginal("std")
+    assert_allclose(marginal.std(), float(mp.sqrt(var)), rtol=1e-12)
+    assert_allclose(marginal.stats("sk"), [float(skewness), float(kurtosis)], 1e-10)
+
+
+@pytest.mark.parametrize("beta", [1e-200, 1e200])
+def test_a_spread_whose_square_does_not_fit_a_float(beta):
+    assert_allclose(NormInvGam(3, beta).marginal("variance").std(), beta / 2)
 
 
 @pytest.mark.parametrize("which", KINDS)
