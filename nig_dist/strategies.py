@@ -199,6 +199,8 @@ def datasets(
     def normal_data(draw: st.DrawFn) -> Any:
         digits, across, up = draw(st.tuples(_DIGITS, _STEPS, _STEPS))
         low, high = (min(size, _MOST_VALUES) for size in (least, most))
+        # Left to itself, `lists` seldom passes twenty values.
+        low = draw(st.just(low) | st.integers(low, high))
         steps = draw(st.lists(_STEPS, min_size=low, max_size=high))
         if most > _MOST_VALUES:
             more = draw(st.integers(max(least - len(steps), 0), most - len(steps)))

@@ -157,8 +157,8 @@ def check_log_evidence(f: Callable[..., Any], *, regime: Regime = "typical") -> 
 def check_sampler(f: Callable[..., Any], *, regime: Regime = "typical") -> None:
     """Check a sampler of the pair, with a false-alarm rate of at most 1e-6 a run.
 
-    It tests both marginals, their dependence and the independence of the draws, on
-    about 900,000 draws from 26 parameter sets.
+    It tests both marginals, their dependence, and that draws neither repeat nor follow
+    the one before, on about 900,000 draws from 26 parameter sets.
 
     Parameters
     ----------
@@ -189,7 +189,7 @@ def check_calibration(f: Callable[..., Any], prior: NormInvGam) -> None:
 
     It simulates 300 data sets from the prior, and asks for 100 draws on each. A
     sampler whose probabilities are right to within 0.01 fails less than once in 1e6
-    runs. Its draws may be autocorrelated.
+    runs. Its draws may be autocorrelated, so long as most chains move.
 
     Parameters
     ----------

@@ -271,6 +271,12 @@ class F(_Accurate, _F):
     def _unpack(self, dfn: Any, dfd: Any, loc: Any = 0, scale: Any = 1) -> Any:
         return loc, scale, np.divide(dfn, 2), np.divide(dfd, 2)
 
+    def _munp(self, n: Real, dfn: Real, dfd: Real) -> Real:
+        def kernel(a: Real, b: Real) -> Real:
+            return _moments.variance_power(-n, a, a) * _moments.variance_power(n, b, b)
+
+        return evaluate(kernel, np.divide(dfn, 2), np.divide(dfd, 2))
+
     def _entropy(self, dfn: Real, dfd: Real) -> Real:
         return evaluate(_information.entropy_of_ratio, *np.divide([dfn, dfd], 2))
 

@@ -88,6 +88,12 @@ BUGS = {
     ),
     "ties dropped": (update, "len(data)", "len(set(data))", "data=[0.0, 0.0]"),
     "a long tail dropped": (update, "data.mean()", "data[:16].mean()", "wrong: "),
+    "a shortcut for long data": (
+        update,
+        "(gamma + n) * (mean",
+        "(gamma * (n < 45) + n) * (mean",
+        "wrong: beta)",
+    ),
     "lost 2π": (log_evidence, "2 * np.pi", "1", "evidence"),
     "inverted ratio": (log_evidence, "gamma / g", "g / gamma", "evidence"),
     "stale α": (log_evidence, "- a * np.log(b)", "- alpha * np.log(b)", "evidence"),
@@ -118,6 +124,12 @@ BUGS = {
         "given",
     ),
     "sorted draws": (sampler, "z = ", "s2.sort(); z = ", "independent"),
+    "two workers with one seed": (
+        sampler,
+        "rng.gamma(alpha, 1 / beta, size)",
+        "np.tile(rng.gamma(alpha, 1 / beta, size // 2), 2)",
+        "repeat",
+    ),
     "α below 1": (sampler, "gamma(alpha", "gamma(max(alpha, 1)", "alpha=0.5"),
     "clipped tails": (sampler, "normal(size)", "normal(size).clip(-3, 3)", "given σ²"),
     "3% too wide": (sampler, "z * ", "1.03 * z * ", "given σ²"),
@@ -137,6 +149,12 @@ BUGS = {
         "data is ignored",
     ),
     "ignores the prior": (calibration, "PRIOR.gamma", "1e-9", "prior is ignored"),
+    "a state kept without a copy": (
+        calibration,
+        "rng.normal(d, np.sqrt(s2 / g)), s2",
+        "np.tile([[rng.normal(d, np.sqrt(s2[0] / g))], [s2[0]]], size)",
+        "draws vary",
+    ),
     "mean field": (calibration, ")), s2", ")), rng.permutation(s2)", "dependence"),
 }
 

@@ -141,3 +141,8 @@ def test_the_entropy_of_a_difference():
     assert_allclose(entropy(1e12, 1e12, 2), stats.norm.entropy(scale=5**0.5), 1e-9)
     alpha = np.array([1e-3, 0.02, 4])  # the second term is next to nothing
     assert_allclose(entropy(alpha, 50, 1e-9), stats.t.entropy(2 * alpha), 1e-9)
+
+
+def test_high_moments_of_a_ratio_are_exact_or_infinite():
+    ratio = variance_ratio(NormInvGam([6, 5]), NormInvGam(2))
+    assert_allclose(ratio.moment(5), [720 / 120, np.inf], 1e-13)

@@ -143,8 +143,8 @@ def test_moving_the_sliders():
     [
         (NormInvGam([1, 2]).plot, "single distribution"),
         (lambda: plotting.explore(NormInvGam([1, 2])), "single distribution"),
-        (lambda: plotting.plot_update(D, []), "data must be"),
-        (lambda: plotting.plot_update(D, [[1, 2]]), "data must be"),
+        (lambda: plotting.plot_update(D, []), "data is empty"),
+        (lambda: plotting.plot_update(D, [[1, 2]]), r"shape \(1, 2\)"),
         (lambda: D.plot(confidence=95), "confidence"),
         (lambda: NormInvGam(1e-3).plot(confidence=0.95), "float range"),
         (NormInvGam(delta=1e20).plot, "too narrow"),
@@ -154,3 +154,12 @@ def test_what_cannot_be_drawn_opens_no_figure(call, message):
     with pytest.raises(ValueError, match=message):
         call()
     assert plt.get_fignums() == []
+
+
+def test_an_axes_and_a_figure_are_told_apart():
+    fig, axes = plt.subplots(1, 2)
+    for wrong in (fig, axes):
+        with pytest.raises(TypeError, match="ax must be one"):
+            NormInvGam().plot(wrong)
+    with pytest.raises(TypeError, match="fig must be"):
+        plotting.plot_joint(NormInvGam(), fig=axes[0])

@@ -42,6 +42,15 @@ def check(f: Callable[..., Any], prior: NormInvGam) -> None:
         raise trials[k].failure(
             "a variance is positive", f"s2 = {s2[:, k].min()}", "s2 > 0"
         )
+    # A chain that starts right and never moves has every probability right.
+    for name, draws in (("μ", x), ("σ²", s2)):
+        if (stuck := (draws == draws[0]).all(axis=0)).mean() > 0.5:
+            raise trials[stuck.argmax()].failure(
+                "posterior draws vary",
+                f"one value of {name} in all these draws, as in {stuck.sum()} of "
+                f"{_SIMULATIONS} simulations",
+                "different values",
+            )
     sizes = np.array([len(data) for data in datasets])
     by = np.repeat(np.arange(_SIMULATIONS), sizes)
     posterior = prior.update(NormalStats.from_data(np.concatenate(datasets), by=by))

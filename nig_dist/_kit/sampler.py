@@ -73,6 +73,11 @@ def _judge(trial: Trial, cases: int) -> None:
     x, s2 = trial.run((2, size), f"a pair (x, s2) of arrays of {size} draws")
     if (s2 <= 0).any():
         raise trial.failure("a variance is positive", f"s2 = {s2.min()}", "s2 > 0")
+    finite = s2[s2 < _LARGEST]
+    # Rounding gives about one tie at most, even at the largest α.
+    if (repeats := finite.size - np.unique(finite).size) > size / 100:
+        got = f"{repeats} of {size} draws repeat an earlier σ²"
+        raise trial.failure("draws are independent", got, "next to none")
     counts = list(_counts(NormInvGam(*parameters), x, s2))
     hits, draws, p = np.array([count[2:] for count in counts]).T
     tail = np.minimum(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from numpy.typing import ArrayLike
 
 from .._arguments import unmasked
@@ -23,11 +23,11 @@ _BASE = NormInvGam(1, 1, 1, 0)
 
 def canvas(fig: Figure | None, width: float, height: float) -> Figure:
     """The given figure, or a new one of this size in inches."""
-    return (
-        plt.figure(figsize=(width, height), layout="constrained")
-        if fig is None
-        else fig
-    )
+    if fig is None:
+        return plt.figure(figsize=(width, height), layout="constrained")
+    if not isinstance(fig, FigureBase):
+        raise TypeError(f"fig must be a Matplotlib Figure, got {type(fig).__name__}")
+    return fig
 
 
 def plot_density(
@@ -46,6 +46,8 @@ def plot_density(
     >>> plotting.plot_density(NormInvGam()).get_xlabel()
     'μ'
     """
+    if not isinstance(ax, Axes | None):
+        raise TypeError(f"ax must be one Matplotlib Axes, got {type(ax).__name__}")
     contours = _contours.of_distribution(d, confidence)
     ax = canvas(None, 5.6, 4.2).subplots() if ax is None else ax
     draw(ax, contours, color, label)
@@ -202,8 +204,10 @@ def plot_update(
     """
     _contours.require_drawable(prior, "prior")
     s = NormalStats.from_data(data, nan_policy=nan_policy)
-    if s.shape or not s.n > 0:
-        raise ValueError(f"data must be one flat set of values, got {s!r:.80}")
+    if s.shape:
+        raise ValueError(f"data must be one flat column, got shape {np.shape(data)}")
+    if not s.n > 0:
+        raise ValueError("data is empty, or its values are missing")
     values = np.atleast_1d(unmasked(data, "data")).astype(float)
     posterior = prior.update(s)
     before, after = map(_contours.of_distribution, (prior, posterior))
