@@ -104,6 +104,9 @@ def moment(i: int, loc: Real, scale: Real, a: Real, b: Real, ratio: Real) -> Rea
 def entropy(a: float, b: float, ratio: float) -> float:
     """The entropy at scale 1, as an integral over log y², which cannot overflow."""
     lightest = min(a, b, 1.0)
+    if lightest < 1e-7:  # E[log|y|] rules: the larger of two exponential variables
+        share = lightest / max(a, b)
+        return float(np.divide(0.5 + 0.5 * share * share / (1 + share), lightest))
 
     def integrand(square: Real, _: Real) -> Real:
         log_density = _log_mixture(_log_density, square, a, b, ratio)
@@ -111,7 +114,8 @@ def entropy(a: float, b: float, ratio: float) -> float:
 
     above = np.geomspace(1, 40 / lightest, 12)
     below = np.geomspace(1, 60 - np.log(lightest), 5)
-    return float(integrate(integrand, np.r_[-below[::-1], above][None], 1e-9)[0])
+    tolerance = max(1e-9, 1e-11 / lightest)  # the integrand's exponent cancels
+    return float(integrate(integrand, np.r_[-below[::-1], above][None], tolerance)[0])
 
 
 def _log_shares(log_odds: Real) -> tuple[Real, Real]:

@@ -141,6 +141,10 @@ def test_the_entropy_of_a_difference():
     assert_allclose(entropy(1e12, 1e12, 2), stats.norm.entropy(scale=5**0.5), 1e-9)
     alpha = np.array([1e-3, 0.02, 4])  # the second term is next to nothing
     assert_allclose(entropy(alpha, 50, 1e-9), stats.t.entropy(2 * alpha), 1e-9)
+    assert_allclose(entropy(1e-10, 50, 1), stats.t.entropy(2e-10), 1e-7)
+    # The integral meets its limit for tiny shapes.
+    near = [a * entropy(a, 2 * a, 1) for a in (0.9e-7, 1.1e-7)]
+    assert_allclose(*near, 1e-5)
 
 
 def test_high_moments_of_a_ratio_are_exact_or_infinite():
