@@ -13,33 +13,27 @@ _COARSE = 1e-6  # ten digits of `excess` are enough here, and seldom need its se
 _RULE = [((4 + s * math.sqrt(6)) / 10, (9 - s * math.sqrt(6)) / 36) for s in (-1, 1)]
 
 
-def _log_minus_digamma(alpha: Real) -> Real:
-    return (0.5 - stirling_slope(alpha)) / alpha
+def _shape_term(alpha: Real, k: float) -> Real:
+    """S(α) + (α + k)(log α − ψ(α)): the part of an entropy that would cancel."""
+    return stirling(alpha) + (alpha + k) * ((0.5 - stirling_slope(alpha)) / alpha)
 
 
 def entropy(alpha: Real, beta: Real, gamma: Real, delta: Real) -> Real:
     """½ + ½ log(2π/γ) + (3/2) log β + α + log Γ(α) − (α + 3/2)ψ(α)."""
     scale = beta / alpha
     spread = np.log(scale * np.sqrt(scale / (alpha * gamma)))
-    shape = stirling(alpha) + (alpha + 1.5) * _log_minus_digamma(alpha)
-    return spread + shape + (0.5 + LOG_2PI)
+    return spread + _shape_term(alpha, 1.5) + (0.5 + LOG_2PI)
 
 
 def entropy_of_standard_deviation(alpha: Real) -> Real:
     """α + log Γ(α) − (α + ½)ψ(α) − log 2: the entropy of σ when β = 1."""
-    shape = stirling(alpha) + (alpha + 0.5) * _log_minus_digamma(alpha)
-    return shape - np.log(2.0 * alpha) + 0.5 * LOG_2PI
+    return _shape_term(alpha, 0.5) - np.log(2.0 * alpha) + 0.5 * LOG_2PI
 
 
 def entropy_of_ratio(a: Real, b: Real) -> Real:
     """The entropy of F(2a, 2b): that of log F, plus E[log F]."""
-
-    def of_log_gamma(alpha: Real) -> Real:
-        small = stirling(alpha) - stirling_slope(alpha)
-        return small + 0.5 * (1.0 + LOG_2PI - np.log(alpha))
-
-    of_log = of_log_gamma(a) + of_log_gamma(b) - of_log_gamma(a + b)
-    return of_log + _log_minus_digamma(b) - _log_minus_digamma(a)
+    shapes = _shape_term(a, -1.0) + _shape_term(b, 1.0) - _shape_term(a + b, 0.0)
+    return shapes + 0.5 * (LOG_2PI + np.log(1.0 / a + 1.0 / b))
 
 
 def kl_divergence(

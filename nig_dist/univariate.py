@@ -152,11 +152,12 @@ class _Accurate:
         if unknown := sorted(kwds.keys() - _QUAD_HINTS):
             raise TypeError(f"expect does not take {', '.join(unknown)}")
         frozen = self(*args, loc=loc, scale=scale)  # type: ignore[operator]
-        if shape := np.shape(frozen.support()[0]):
+        lowest, _ = frozen.support()  # NaN for invalid parameters
+        if shape := np.shape(lowest):
             raise ValueError(f"expect needs one distribution, got a batch of {shape}")
         low = -np.inf if lb is None else float(lb)
         high = np.inf if ub is None else float(ub)
-        if np.isnan([low, high, frozen.support()[0]]).any():
+        if np.isnan([low, high, lowest]).any():
             return np.float64(np.nan)
         func = np.positive if func is None else func
         return np.float64(
